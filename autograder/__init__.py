@@ -1,0 +1,1 @@
+"""The instructor's side of boostlab. It never reaches students."""

@@ -1,0 +1,1 @@
+"""The reference answers. `boostlab release` copies each function into its answer cell."""
