@@ -1,0 +1,1 @@
+"""Hand the results to the tools that a course already runs on."""
