@@ -101,6 +101,7 @@ CLASSES = {
     "under git": notebooks(".git/HEAD", "ann.ipynb", "bo.ipynb"),
     "beside the package": notebooks("ann.ipynb", "bo.ipynb") | RELEASE,
     "sections": notebooks("section 1/ann.ipynb", "section 1/bo.ipynb"),
+    "by assignment": notebooks("hw1/ann.ipynb", "hw1/bo.ipynb"),
     "course": notebooks(
         "source/adaboost/adaboost.ipynb",
         "submitted/ann/adaboost/adaboost.ipynb",
@@ -186,6 +187,17 @@ def test_canvas(packed):
     assert found["anon_x7Kp2"].identity.late
     assert found["李明_4826"].data == notebook(1)
     assert found["bo_4825"] == "no notebook was handed in, only bo_4825_text.html"
+
+
+def test_a_download_with_one_student(packed):
+    assert list(outcomes(packed(notebooks("ann_4821_9001_hw.ipynb")))) == ["ann_4821"]
+
+
+def test_a_class_zip_with_one_notebook(tmp_path):
+    write(tmp_path, {"class.zip": zipped(notebooks("ann/hw1.ipynb", "bo/essay.pdf"))})
+    assert list(outcomes(tmp_path / "class.zip")) == ["ann", "bo"]
+    write(tmp_path, {"section.zip": zipped(notebooks("ann/hw1.ipynb"))})
+    assert list(outcomes(tmp_path / "section.zip")) == ["ann"]
 
 
 @pytest.mark.parametrize("stem", ["ann_2026_10_05_hw", "ann_20261005_1403_hw", "hw1 (2)", "=1+1"])

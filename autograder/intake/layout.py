@@ -10,7 +10,8 @@ from collections.abc import Callable
 from autograder.intake import downloads, names
 from autograder.intake.tree import Folder
 
-MANY = 10  # more differently named notebooks than one student hands in
+# More differently named notebooks than one student hands in: as a rule, and ever.
+SEVERAL, MANY = 4, 10
 
 
 def is_one_student(given: Folder) -> bool:
@@ -29,22 +30,29 @@ def is_one_student(given: Folder) -> bool:
 def is_class(folder: Folder, given: bool = False) -> bool:
     if _is_download(folder) or submitted_tree(folder):
         return True
+    work = [file for file in unwrapped(folder).files if names.is_work(file.name)]
+    if given and work and all(downloads.parse(file.name, False) for file in work):
+        return True
     collective = names.is_collective(folder.name)
     personal = [sub for sub in folder.folders if names.owner(sub.name)]
     if sum(sub.checkout for sub in personal) >= 2:
         return True
     if sum(map(_has_handout, personal)) >= (2 if given or collective else 3):
         return True
+    notebooks = len(_owners(folder, names.is_notebook))
+    if notebooks >= (SEVERAL if given and not folder.checkout else MANY):
+        return True
     if folder.checkout and _has_handout(folder):
         return False
-    notebooks = len(_owners(folder, names.is_notebook))
     # Beside a checkout's notebook, scripts are helpers.
     owners = notebooks if folder.checkout and notebooks else len(_owners(folder, names.is_work))
-    if notebooks >= MANY or (collective and owners >= 2):
+    if collective and owners >= 2:
         return True
     if _has_own_notebook(folder):
         return False
-    if (given and owners >= 2) or sum(map(_has_notebook, personal)) >= 3:
+    if given and (owners >= 2 or (collective and personal)):
+        return True
+    if sum(map(_has_notebook, personal)) >= 3:
         return True
     is_wrapper = not any(names.is_notebook(file.name) for file in folder.files)
     return is_wrapper and any(map(is_class, folder.folders))
@@ -62,6 +70,7 @@ def unwrapped(folder: Folder) -> Folder:
         folder.checkout
         or folder.name == "submitted"
         or _is_download(folder)
+        or (names.is_collective(folder.name) and _is_personal(folder.folders[0]))
         or any(names.is_work(file.name) or file.unsafe for file in folder.files)
     ):
         folder = folder.folders[0]
@@ -88,6 +97,10 @@ def _owners(folder: Folder, wanted: Callable[[str], bool]) -> set[str]:
     found = [names.stem(f.name) for f in folder.files if wanted(f.name) and not f.unsafe]
     found += [sub.name for sub in folder.folders if any(wanted(f.name) for f in sub.walk())]
     return set(map(names.owner, found)) - {""}
+
+
+def _is_personal(folder: Folder) -> bool:
+    return bool(names.owner(folder.name)) and _has_own_notebook(folder)
 
 
 def _is_stamped(folder: Folder) -> bool:

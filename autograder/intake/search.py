@@ -90,7 +90,8 @@ class _Search:
         # nbgrader's tree names the assignment alike for everyone.
         sorted_by_assignment = any(sub.child(names.ASSIGNMENT) for sub in folders)
         for sub in folders:
-            if folder.name != "submitted" and layout.is_class(sub):
+            is_unnamed = not names.owner(sub.name)  # "hw1" is likelier a class than a student
+            if folder.name != "submitted" and layout.is_class(sub, given=is_unnamed):
                 self._add_class(sub)
             elif names.owner(sub.name) or any(names.is_work(f.name) for f in sub.walk()):
                 self._add_folder(sub, sorted_by_assignment)
@@ -120,6 +121,7 @@ class _Search:
         with suppress(Refused):  # the student's own load gives the cause
             folder = archives.unzip(file)
             inner = layout.unwrapped(folder)
+            given = given or names.is_collective(folder.name)
             if layout.is_class(folder, given) or layout.is_class(inner, given):
                 self._ignore(set(folder.walk()) - set(inner.walk()), "beside the class's folder")
                 self._add_class(inner)

@@ -46,7 +46,7 @@ class Folder:
 
 def scan(path: Path, skip: Path | None) -> File | Folder:
     """List a path that the user gave. It may be a link; links inside it are not followed."""
-    shown = Path(os.path.normpath(path.absolute()))
+    shown = Path(_utf8(os.path.normpath(path.absolute())))
     disk = path.resolve()
     if not disk.is_dir():
         return File(shown.name, shown.as_posix(), disk)
@@ -60,7 +60,7 @@ def _fill(folder: Folder, disk: Path, skip: Path | None, depth: int) -> str:
     try:
         if depth > limits.MAX_DEPTH:
             raise Refused(TOO_DEEP)
-        entries = {entry.name: entry for entry in os.scandir(disk)}
+        entries = {_utf8(entry.name): entry for entry in os.scandir(disk)}
     except (OSError, Refused) as error:
         folder.files.append(File(folder.name, folder.path, disk, problem=cause(error)))
         return ""
@@ -80,12 +80,17 @@ def _fill(folder: Folder, disk: Path, skip: Path | None, depth: int) -> str:
         path = f"{folder.path}/{name}"
         if not entry.is_dir(follow_symlinks=False):
             problem = "is a link, and links are not followed" if entry.is_symlink() else ""
-            folder.files.append(File(name, path, disk / name, problem=problem))
-        elif kind := _fill(child := Folder(name, path), disk / name, skip, depth + 1):
+            folder.files.append(File(name, path, disk / entry.name, problem=problem))
+        elif kind := _fill(child := Folder(name, path), disk / entry.name, skip, depth + 1):
             folder.checkout |= kind == "package"
         else:
             folder.folders.append(child)
     return ""
+
+
+def _utf8(name: str) -> str:
+    """So that ids do not depend on the locale."""
+    return os.fsencode(name).decode(errors="surrogateescape")
 
 
 def open_plain(disk: Path) -> BinaryIO:
