@@ -1,0 +1,134 @@
+"""Canvas's gradebook export."""
+
+import re
+from dataclasses import replace
+
+from autograder.errors import UserError
+from autograder.exports.sheet import Sheet, maximum, number, plain, whole
+from autograder.intake.names import ASSIGNMENT
+from autograder.result import Result
+
+_NAMES = ["Student", "LastName", "FirstName"]
+_IDS = ["ID", "SIS User ID", "SIS Login ID", "Integration ID"]
+_WHO = [*_NAMES, *_IDS, "Root Account", "Section"]  # in the order that the importer needs
+_TITLE_AND_ID = re.compile(r"(.*?)\s*\((\d+)\)", re.S)
+_TOTAL = re.compile(r"(current|final|override) (score|points|grade)", re.I)
+_LEFT_ALONE = {"EX": "is excused", "N/A": "is not assigned this work, or it is still anonymous"}
+
+
+class Canvas:
+    def __init__(self, sheet: Sheet, column: str | None) -> None:
+        self.sheet = sheet
+        titled = [i for i, title in enumerate(sheet.header) if _TITLE_AND_ID.fullmatch(title)]
+        self.who = self._columns(_WHO)
+        if sheet.column("Section") is None:  # translated: the same columns, before the first mark
+            self.who = list(range(min(titled, default=0)))
+        self.id = [*self._columns(["ID"]), 1][0]
+        self.students = [i for i, row in enumerate(sheet.rows) if whole(row[self.id])]
+        if not self.students or self.id not in self.who:
+            raise UserError(
+                f"{sheet.name} is not a Canvas gradebook with students in it. "
+                "Download it with Grades > Export."
+            )
+        self.points = self._points_row()
+        self.grade = self._assignment(column)
+        self.title = sheet.header[self.grade]
+        self.maximum = maximum(self.points[self.grade], f"Points Possible for {self.title}")
+
+        self.by_id: dict[str, list[int]] = {}
+        self.by_login: dict[str, set[int]] = {}
+        logins = self._columns(["Student", *_IDS]) or self.who
+        for i in self.students:
+            row = sheet.rows[i]
+            self.by_id.setdefault(whole(row[self.id]), []).append(i)
+            for key in (key for c in logins for key in (row[c], row[c].partition("@")[0])):
+                self.by_login.setdefault(plain(key), set()).add(i)
+
+    def _columns(self, titles: list[str]) -> list[int]:
+        return [i for i in map(self.sheet.column, titles) if i is not None]
+
+    def _points_row(self) -> list[str]:
+        rows = [row for row in self.sheet.rows if not whole(row[self.id])]
+        named = [row for row in rows if "points possible" in map(plain, row)]
+        above = self.sheet.rows[: self.students[0]]
+        for row in named or [row for row in above if row[0] and any(map(number, row))]:
+            return row
+        raise UserError(f"{self.sheet.name} has lost its Points Possible row. Download it again.")
+
+    def _assignment(self, wanted: str | None) -> int:
+        header = self.sheet.header
+        choices = [
+            i
+            for i, title in enumerate(header)
+            if i not in self.who
+            and not _TOTAL.search(title)
+            and (_TITLE_AND_ID.fullmatch(title) or number(self.points[i]) is not None)
+        ]
+        if wanted:
+            found = [i for i in choices if plain(wanted) in _ways_to_name(header[i])]
+        elif len(choices) == 1:
+            found = choices
+        else:
+            found = [i for i in choices if ASSIGNMENT in _squashed(header[i])]
+        if len(found) == 1:
+            return found[0]
+        if not choices:
+            raise UserError(f"{self.sheet.name} has no assignment. Publish it, and export again.")
+        raise UserError(
+            f"Say with --column which assignment in {self.sheet.name} is to be filled in:"
+            + "".join(f"\n  {header[i]}" for i in choices)
+        )
+
+    def name(self, row: int) -> str:
+        cells = self.sheet.rows[row]
+        names = [cells[i] for i in self._columns(_NAMES) or [0]]
+        return f"{', '.join(names)} ({cells[self.id]})"
+
+    def rows_of(self, result: Result) -> list[int]:
+        who = result.identity
+        if who.lms != "canvas":
+            rows = list(self.by_login.get(plain(result.student), ()))
+            return rows if len(rows) == 1 else []
+        rows = self.by_id.get(who.lms_id, [])
+        # A group's file bears one member's id. Only a custom column can name the others.
+        cells, group = self.sheet.rows, _squashed(who.name)
+        for column in self._columns(["Group", "Group name", "Team"]):
+            if rows and group and _squashed(cells[rows[0]][column]) == group:
+                return [i for i in self.students if cells[i][column] == cells[rows[0]][column]]
+        return rows
+
+    def obstacle(self, row: int) -> str:
+        return _LEFT_ALONE.get(self.sheet.rows[row][self.grade].upper(), "")
+
+    def filled(self, marks: dict[int, tuple[float, str]]) -> bytes:
+        """Canvas takes every cell as a change, so other students and columns are left out."""
+        mark = "," if re.search(r",\d+\Z", self.points[self.grade]) else "."
+        rows = [[f"    {self.points[self.who[0]]}", *[""] * (len(self.who) - 1)]]
+        rows[0].append(f"{self.maximum:.2f}".replace(".", mark))
+        for i, (score, _) in sorted(marks.items()):
+            cells = self.sheet.rows[i]
+            rows.append([whole(cells[c]) if c == self.id else cells[c] for c in self.who])
+            rows[-1].append(f"{score:.2f}".replace(".", mark))
+        spelled = {plain(title): title for title in _WHO}
+        header = [spelled.get(plain(t), t) for t in (self.sheet.header[c] for c in self.who)]
+        separator = ";" if self.sheet.separator == ";" else ","
+        sheet = replace(self.sheet, header=[*header, self.title], rows=rows, separator=separator)
+        return sheet.to_text().encode(errors="replace")
+
+    def feedback_name(self, result: Result, row: int) -> str:
+        """Canvas needs the ids of the user and of a file that they uploaded."""
+        who = result.identity
+        has_upload = who.lms == "canvas" and not who.entry.endswith(f"_{who.lms_id}")
+        return f"{who.entry}_feedback.html" if has_upload else ""
+
+    def advice(self) -> list[str]:
+        return ["Upload the sheet with Grades > Import, and the zip with Re-Upload Submissions."]
+
+
+def _ways_to_name(header: str) -> list[str]:
+    match = _TITLE_AND_ID.fullmatch(header)
+    return [plain(way) for way in (header, *(match.groups() if match else ()))]
+
+
+def _squashed(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()
