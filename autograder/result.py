@@ -1,6 +1,7 @@
 """The one record that feeds the terminal, the reports and every export."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,7 +55,7 @@ class Result:
 
 def student_folder(results: Path, student: str) -> Path:
     """Holds result.json, feedback.html, and the graded file as submission.ipynb or .py."""
-    return results / "students" / student
+    return results / "students" / os.fsdecode(student.encode(errors="replace"))
 
 
 def read_results(results: Path) -> list[Result]:

@@ -1,0 +1,1 @@
+"""Measure the grader against right answers, known mistakes and automatic mutants."""

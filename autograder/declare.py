@@ -1,0 +1,52 @@
+"""The words in which an exercise file is written. See docs/exercises.md."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from hypothesis import strategies as st
+from hypothesis.errors import UnsatisfiedAssumption
+
+from boostlab.rules import Rule
+
+# "usual" for cases that can be worked by hand, "large", or "any" while a failure is shrunk
+SCALE = ContextVar("scale", default="usual")
+
+
+@dataclass(frozen=True)
+class Check:
+    statement: str  # shown to the student
+    share: float  # of the exercise's points, relative to the other checks
+    inputs: st.SearchStrategy  # of argument tuples
+    rule: Callable[..., Rule] | None = (
+        None  # from the arguments; by default, the reference's numbers
+    )
+    cases: int = 8
+    large: int = 0  # further cases, in which each `size` is at its largest
+    also: Sequence[tuple] = ()  # further cases, written out
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    hint: str
+    body: str  # of the wrong function; it may call earlier exercises
+
+    def source(self, name: str, params: list[str]) -> str:
+        body = textwrap.indent(textwrap.dedent(self.body).strip(), "    ")
+        return f"def {name}({', '.join(params)}):\n{body}\n"
+
+
+def require(condition: Any) -> None:
+    """Pass over an input that would not make a fair case. For strategies and rules alike."""
+    if not condition:
+        raise UnsatisfiedAssumption
+
+
+def size(draw: st.DrawFn, least: int, most: int, large: int = 0) -> int:
+    """A count from `least` to `most`, or `large` in a large case."""
+    if large and SCALE.get() == "large":
+        return large
+    return draw(st.integers(least, large if large and SCALE.get() == "any" else most))

@@ -1,0 +1,130 @@
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from autograder.declare import Check, Mistake
+from boostlab.rules import Best
+
+from . import _hints as hints
+from . import ref
+from ._data import Data
+
+
+@st.composite
+def inputs(draw: st.DrawFn, extreme: bool = False, **how: Any) -> tuple:
+    data = Data(draw, n=(2, 7, 40), **how)
+    candidates, x, weight, label = data.candidates((1, 4, 55)), data.x, data.weight(), data.label()
+    if data.n > 30:  # in a long table, the best comes late
+        candidates = candidates[np.argsort(-best(candidates, x, weight, label).errors)]
+    if extreme:  # each point has a twin of the other class, and of about the same weight
+        twins = weight * (1 + data.picks([0, 0.002, 0.0006], data.n) * data.pick([0, 1]))
+        x, label, weight = np.vstack([x, x]), np.r_[label, -label], np.r_[weight, twins]
+    return candidates, x, weight / weight.sum(), label
+
+
+def best(candidates: np.ndarray, x: np.ndarray, weight: np.ndarray, label: np.ndarray) -> Best:
+    errors = [ref.weakClassifier_error(*row, x, weight, label) for row in candidates]
+    return Best(candidates, np.array(errors))
+
+
+CHECKS = [
+    Check(
+        "Returns a candidate of least error, and that error", 3, inputs(), best, cases=14, large=1
+    ),
+    Check("Copes when the least error is 1/2, or nearly", 1, inputs(extreme=True), best),
+    Check("A point on the threshold gets pos", 1, inputs(touching=True), best),
+]
+
+ERRORS = "e = np.array([weakClassifier_error(*c, x, weight, label) for c in candidates])\n"
+LEAST = "return candidates[e.argmin()], e.min()"
+INLINE = "e = np.array([weight[{} != label].sum() for t, d, p in candidates])\n" + LEAST
+MISTAKES = [
+    Mistake(
+        "maximum",
+        "This finds the worst candidate. Which way should the comparison point?",
+        ERRORS + "return candidates[e.argmax()], e.max()",
+    ),
+    Mistake(
+        "index-for-row",
+        "This is the candidate's index. Return its three numbers.",
+        ERRORS + "return e.argmin(), e.min()",
+    ),
+    Mistake(
+        "pair-swapped",
+        "The order is (row, error).",
+        ERRORS + "return e.min(), candidates[e.argmin()]",
+    ),
+    Mistake(
+        "row-only",
+        "Return two things: the row, and its error.",
+        ERRORS + "return candidates[e.argmin()]",
+    ),
+    Mistake(
+        "last-error",
+        "The row is the best one, but the error is that of the last one tried.",
+        ERRORS + "return candidates[e.argmin()], e[-1]",
+    ),
+    Mistake(
+        "last-row",
+        "The error is the least one, but the row is the last one tried.",
+        ERRORS + "return candidates[-1], e.min()",
+    ),
+    Mistake(
+        "best-not-updated",
+        "Each candidate is compared with the start value, not with the best so far.",
+        ERRORS + "i = np.flatnonzero(e < np.inf)[-1]\nreturn candidates[i], e[i]",
+    ),
+    Mistake(
+        "first-candidate",
+        "Only the first candidate is looked at. Is `return` inside the loop?",
+        ERRORS + "return candidates[0], e[0]",
+    ),
+    Mistake(
+        "first-good-enough",
+        "The search ends at the first stump that beats a coin. A better one may follow.",
+        ERRORS + "i = (e < 0.5).argmax()\nreturn candidates[i], e[i]",
+    ),
+    Mistake(
+        "last-skipped",
+        "The last candidate is never tried. Check the ends of your loop.",
+        ERRORS + "e = e[:-1]\n" + LEAST,
+    ),
+    Mistake(
+        "first-skipped",
+        "The first candidate can never win. Check the ends of your loop.",
+        ERRORS + "e[0] = 9\n" + LEAST,
+    ),
+    Mistake(
+        "starts-at-half",
+        "When no stump beats 1/2, none is chosen. What should the best error start at?",
+        ERRORS + "return (candidates[e.argmin()] if e.min() < 0.5 else None), e.min()",
+    ),
+    Mistake(
+        "perfect-skipped",
+        "An error of 0 is passed over. Is it being read as False?",
+        ERRORS + "e[e == 0] = 9\n" + LEAST,
+    ),
+    Mistake(
+        "sign-not-flipped",
+        "The error belongs to the flipped stump, but the row was not flipped.",
+        ERRORS + "i = np.minimum(e, 1 - e).round(9).argmin()\nreturn candidates[i], e.min()",
+    ),
+    Mistake(
+        "errors-rounded",
+        "Errors that are close are treated as equal. Compare them as they are.",
+        ERRORS + "i = e.round(2).argmin()\nreturn candidates[i], e[i]",
+    ),
+    Mistake(
+        "weights-ignored",
+        "Every point counts the same here. Where does `weight` come in?",
+        "weight = np.ones(len(x)) / len(x)\n" + ERRORS + LEAST,
+    ),
+    Mistake(
+        "threshold-truncated",
+        "The row's threshold is cut to a whole number.",
+        ERRORS + "return candidates[e.argmin()].astype(int), e.min()",
+    ),
+    Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
+    Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
+]

@@ -1,0 +1,104 @@
+from hypothesis import strategies as st
+
+from autograder.declare import Check, Mistake
+from boostlab.rules import Numbers, Signed
+
+from . import ref
+
+
+def errors(simplest: float, low: float, high: float) -> st.SearchStrategy:
+    spread = st.integers(round(low * 10_000), round(high * 10_000)).map(lambda k: k / 10_000)
+    return st.tuples(st.one_of(st.just(simplest), spread))
+
+
+def formula(error: float) -> Numbers:
+    return Numbers(ref.compute_alpha(error), within=1.000001e-3)
+
+
+EXTREMES = [(0.001,), (0.004,), (0.497,), (0.5,), (0.503,), (0.996,), (0.999,)]
+CHECKS = [
+    Check(
+        "Follows the formula for errors below 1/2", 3.5, errors(0.25, 0.05, 0.48), formula, cases=12
+    ),
+    Check("Follows it from 0.001 to 0.999", 1, errors(0.75, 0.52, 0.99), formula, also=EXTREMES),
+    Check("Is finite and positive at 0", 1, st.just((0.0,)), lambda error: Signed(+1)),
+    Check("Is finite and negative at 1", 0.5, st.just((1.0,)), lambda error: Signed(-1)),
+]
+
+GUARD = "e = min(max(error, 1e-10), 1 - 1e-10)\n"
+FORMULA = "return 0.5 * np.log((1 - e) / e)"
+NO_GUARD = "What does the formula do at an error of 0, or of 1? Keep it a little away from both."
+MISTAKES = [
+    Mistake("no-guard", NO_GUARD, "e = error\n" + FORMULA),
+    Mistake(
+        "infinite-at-ends",
+        "An infinite alpha turns the next weights into nan. Keep it finite.",
+        "e = np.float64(error)\n" + FORMULA,
+    ),
+    Mistake(
+        "no-guard-at-one",
+        "An error of 0 is handled. What is the logarithm of, at an error of 1?",
+        "e = max(error, 1e-10)\n" + FORMULA,
+    ),
+    Mistake(
+        "no-guard-at-zero",
+        "An error of 1 is handled. What do you divide by, at an error of 0?",
+        "e = min(error, 1 - 1e-10)\n" + FORMULA,
+    ),
+    Mistake(
+        "guard-too-wide",
+        "The guard is so wide that it changes errors near 0.001 and 0.999.",
+        "e = min(max(error, 0.01), 0.99)\n" + FORMULA,
+    ),
+    Mistake(
+        "zero-at-ends",
+        "A perfect stump gets no say at all here. Should it not get a large one?",
+        "if error in (0, 1): return 0\ne = error\n" + FORMULA,
+    ),
+    Mistake(
+        "positive-at-one",
+        "A stump that is always wrong should get a negative alpha.",
+        "if error in (0, 1): return 10\ne = error\n" + FORMULA,
+    ),
+    Mistake(
+        "half-dropped",
+        "Your alphas are twice as large as they should be.",
+        GUARD + "return np.log((1 - e) / e)",
+    ),
+    Mistake(
+        "ratio-inverted",
+        "A good stump gets a negative alpha here. Which way up is the ratio?",
+        GUARD + "return 0.5 * np.log(e / (1 - e))",
+    ),
+    Mistake(
+        "base-2",
+        "This is the logarithm to base 2. Which one is ln?",
+        GUARD + "return 0.5 * np.log2((1 - e) / e)",
+    ),
+    Mistake(
+        "base-10",
+        "This is the logarithm to base 10. Which one is ln?",
+        GUARD + "return 0.5 * np.log10((1 - e) / e)",
+    ),
+    Mistake("no-logarithm", "The logarithm is missing.", GUARD + "return 0.5 * (1 - e) / e"),
+    Mistake(
+        "half-inside",
+        "The 1/2 multiplies the logarithm, not the ratio inside it.",
+        GUARD + "return np.log(0.5 * (1 - e) / e)",
+    ),
+    Mistake(
+        "brackets",
+        "Check the brackets: the whole ratio goes inside the logarithm.",
+        GUARD + "return 0.5 * np.log(1 - e) / e",
+    ),
+    Mistake(
+        "never-negative",
+        "A stump that is worse than a coin should get a negative alpha.",
+        GUARD + "return abs(0.5 * np.log((1 - e) / e))",
+    ),
+    Mistake(
+        "zero-above-half",
+        "The formula holds above 1/2 too, where alpha is negative.",
+        "e = min(max(error, 1e-10), 0.5)\n" + FORMULA,
+    ),
+]

@@ -1,0 +1,159 @@
+"""Mark one submission's answers. The judge holds the expected results, and runs no student code."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from autograder.asserts import mark_asserts
+from autograder.course import Course, Question
+from autograder.runner import Plan, Reference, Runner
+from autograder.sandbox import wire
+from autograder.sandbox.client import Sandbox
+from boostlab import display
+from boostlab.cases import Case, Cases
+from boostlab.marking import Attempt, blame_variables, not_started
+from boostlab.program import Program
+from boostlab.verdict import Verdict
+
+BY_HAND = 100  # numbers in an input that can still be worked by hand
+SHRINK_SECONDS = 1.5
+MAX_CODE = 6_000  # characters shown of an answer
+
+
+class Judge:
+    def __init__(
+        self, course: Course, cases: dict[str, Cases], sandbox: Sandbox, shrink: bool = True
+    ) -> None:
+        self.course, self.sandbox, self.shrink = course, sandbox, shrink
+        self.reference = Reference(course, cases, sandbox)
+        self.use(cases)
+
+    def use(self, cases: dict[str, Cases]) -> None:
+        self.cases = cases
+        self.inputs = {name: wire.encode_text(found.inputs) for name, found in cases.items()}
+
+    def close(self) -> None:
+        if self.reference.process:
+            self.reference.process.close()
+        self.sandbox.close()
+
+    def mark(self, program: Program, only: Collection[str] | None = None) -> list[Verdict]:
+        """A verdict for every question, or `only` for some."""
+        runner, verdicts = Runner(program, self.sandbox, self.reference), list[Verdict]()
+        try:
+            for question in self.course.questions:
+                if only is None or question.name in only:
+                    failed = {verdict.name for verdict in verdicts if verdict.status != "passed"}
+                    verdicts.append(verdict := self._question(question, runner, failed))
+                    verdict.message = display.explanation(verdict)
+        finally:
+            runner.restart()
+        if not self.sandbox.is_alive():  # its children died with it, through no fault of theirs
+            raise RuntimeError("the sandbox was killed")
+        return verdicts
+
+    def _question(self, question: Question, runner: Runner, failed: set[str]) -> Verdict:
+        name, points, program = question.name, question.points, runner.program
+        if question.by_hand:
+            return Verdict(name, 0.0, points, "by hand")
+        if not question.checked:
+            return mark_asserts(self.course, question, runner, failed)
+        if name not in program.answers:
+            return not_started(name, points, f"No definition of `{name}` was found.")
+        if program.statements[program.answers[name]].is_stub:
+            return not_started(name, points)
+        plan, attempt = self._best(name, runner, failed)
+        verdict = attempt.verdict(points, program.locate)
+        if verdict.status == "failed" and not verdict.mistake and self.shrink:
+            self._shrink(verdict, attempt, plan, runner)
+        self._annotate(verdict, plan, runner, failed)
+        if question.test and verdict.score:
+            extra = mark_asserts(self.course, question, runner, failed)
+            if extra.status != "passed":
+                extra.code = verdict.code
+                return extra
+        return verdict
+
+    def _plans(self, name: str, program: Program, failed: set[str]) -> Iterator[Plan]:
+        """The ways to try an answer, the likeliest first."""
+        earlier = self.course.functions[: self.course.functions.index(name)]
+        for at_end in (False, True):
+            used = program.reads(program.needed(name, at_end=at_end))
+            reached = frozenset(used.intersection(earlier, self.reference.params))
+            own = frozenset[str]()
+            for given in [reached, own, reached & failed] if reached & failed else [own, reached]:
+                yield Plan(tuple(program.needed(name, given, at_end)), given)
+
+    def _best(self, name: str, runner: Runner, failed: set[str]) -> tuple[Plan, Attempt]:
+        cases, plans = self.cases[name], self._plans(name, runner.program, failed)
+
+        def attempt(plan: Plan) -> Attempt:
+            return Attempt(cases, runner.run(plan, len(cases.inputs), self.inputs[name], name=name))
+
+        was_fresh, chosen = runner.process is None, next(plans)
+        best, tried = attempt(chosen), {chosen} if was_fresh else set()
+        while not best.passed and (plan := next(plans, None)):
+            if plan in tried:
+                continue
+            tried.add(plan)
+            runner.restart()
+            # Another way can only do better if it gets past a case that failed.
+            probe = best.hurdles()
+            outcomes = runner.run(
+                plan, len(probe), wire.encode_text([c.args for c in probe]), name=name
+            )
+            if not all(case.fault(outcome) for case, outcome in zip(probe, outcomes)):
+                runner.restart()
+                if (other := attempt(plan)).share > best.share:
+                    chosen, best = plan, other
+        return chosen, best
+
+    def _shrink(self, verdict: Verdict, attempt: Attempt, plan: Plan, runner: Runner) -> None:
+        """Look for a smaller failing input than the stored ones. The mark does not change."""
+        stored, outcome, _ = attempt.smallest
+        if stored.size <= BY_HAND or outcome.fatal:
+            return
+        from autograder import catalogue, generate  # hypothesis is slow to import
+
+        found = {}
+
+        def fails(case: Case) -> bool:
+            (outcome,) = runner.run(plan, 1, wire.encode_text([case.args]), name=verdict.name)
+            found[id(case)] = case, outcome, case.fault(outcome)
+            return bool(found[id(case)][2]) and not outcome.fatal
+
+        exercise = catalogue.load(self.course, verdict.name)
+        is_large = stored.size > 4 * BY_HAND
+        case = generate.smallest(
+            exercise, stored.check, fails, "any" if is_large else "usual", SHRINK_SECONDS
+        )
+        if case and case.size < stored.size:
+            case, outcome, fault = found[id(case)]
+            assert fault
+            attempt.explain(verdict, case, outcome, fault, runner.program.locate)
+
+    def _annotate(self, verdict: Verdict, plan: Plan, runner: Runner, failed: set[str]) -> None:
+        program, name = runner.program, verdict.name
+        own = program.needed(name, given=set(program.exercises) - {name})
+        others = {at for other, at in program.answers.items() if other != name}
+        sources = [program.statements[index].source for index in own if index not in others]
+        code = re.sub(r'(?s)(:\n)\s*""".*?"""\n', r"\1", "\n".join(sources)[: 2 * MAX_CODE])
+        verdict.code = code[:MAX_CODE]
+        bare = re.sub(r"#.*", "", "\n".join(sources))
+        if library := next((word for word in self.course.libraries if word in bare), None):
+            verdict.flag = f"uses {library}"
+        if plan.stand_ins:
+            names = [
+                n for n in self.course.functions if n in (plan.stand_ins & failed or plan.stand_ins)
+            ]
+            verdict.notes.append(
+                f"Marked with the reference as a stand-in for your {', '.join(f'`{n}`' for n in names)}, "
+                "so that nothing is charged twice."
+            )
+        for index in runner.stopped.keys() & plan.statements:
+            verdict.notes.append(f"The statement at {program.where(index)} {runner.stopped[index]}")
+        if verdict.status != "passed" and (
+            error := program.syntax_error_beside(program.answers[name])
+        ):
+            verdict.notes.append(f"In this cell, {error}.")
+        variables = program.reads(set(own) - others).intersection(self.course.demonstrations)
+        blame_variables(verdict, variables)

@@ -1,0 +1,1 @@
+"""Turn a course's source and solutions into what students receive."""

@@ -1,0 +1,165 @@
+"""The judge's side of the sandbox: start the server, and get children from it."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import boostlab
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.sandbox import paths, wire
+from autograder.sandbox.process import Process, remove
+
+_KIT = Path(__file__).resolve().parents[1]
+_START = (
+    "import json, sys; settings = json.load(open(sys.argv[1]));"
+    "sys.path[:] = settings['path']; from autograder.sandbox.server import main; main(settings)"
+)
+_PASSED_ON = (
+    "HOME",
+    "USERPROFILE",
+    "SYSTEMROOT",
+    "XDG_CACHE_HOME",
+    "MPLCONFIGDIR",
+    "LD_LIBRARY_PATH",
+    "OPENBLAS_",
+)
+
+
+class CannotConfine(UserError):
+    def __str__(self) -> str:
+        return (
+            f"Cannot confine students' code here: {self.args[0]}.\n"
+            "Grade in the container that the Dockerfile builds, or add --trust to run their code "
+            "with your own rights, in separate processes with time limits."
+        )
+
+
+class Sandbox:
+    """It starts loading at once. `secrets` are closed to children, wherever they lie."""
+
+    def __init__(self, course: Course, secrets: Iterable[Path] = (), trust: bool = False) -> None:
+        if not trust and sys.platform != "linux":
+            raise CannotConfine("that needs Linux")
+        self.limits, self.server, self.ready = course.limits, None, False
+        self.folder = Path(tempfile.mkdtemp(prefix="boostlab-"))
+        self.folder.chmod(0o711)
+        libraries = [str(path) for path in paths.libraries()]
+        self.settings = {
+            "path": [str(_KIT.parent), str(Path(boostlab.__file__).parents[1]), *sys.path],
+            "libraries": libraries,
+            "release": str(self._copy_release(course)),
+            "setup": course.setup,
+            "folder": str(self.folder),
+        }
+        if trust:
+            return
+        own = [course.root / name for name in ("solutions", "source", "cases", "autograder")]
+        closed = [path.resolve() for path in [_KIT, *paths.installed_kits(), *own, *secrets]]
+        readable, listable = paths.readable([course.root, *closed])
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self.server = self._start(
+                theirs.fileno(),
+                control=theirs.fileno(),
+                secrets=[] if os.geteuid() else list(dict.fromkeys(map(str, closed))),
+                confinement={
+                    "readable": [*readable, self.settings["release"]],
+                    "listable": listable,
+                    "memory_mb": self.limits.memory_mb,
+                    "disk_mb": self.limits.disk_mb,
+                },
+            )
+
+    @classmethod
+    def for_own_code(cls, course: Course) -> "Sandbox":
+        """For the course's own answers, which may run unconfined where nothing can confine."""
+        sandbox = None
+        try:
+            (sandbox := cls(course)).child().close()
+        except CannotConfine:
+            if sandbox:
+                sandbox.close()
+            return cls(course, trust=True)
+        return sandbox
+
+    def _copy_release(self, course: Course) -> Path:
+        """The source folder holds the solutions, so only its package is ever used."""
+        copy, ignore = self.folder / "release", shutil.ignore_patterns("__pycache__")
+        if (course.release / "boostlab").is_dir():
+            shutil.copytree(course.release, copy, ignore=ignore)
+        else:
+            shutil.copytree(course.source / "boostlab", copy / "boostlab", ignore=ignore)
+        for path in [copy, *copy.rglob("*")]:
+            path.chmod(0o755)
+        return copy
+
+    def _start(self, *keep: int, **settings: object) -> subprocess.Popen:
+        """A new Python that knows nothing of this one's environment."""
+        text = json.dumps(self.settings | settings)
+        environment = {k: v for k, v in os.environ.items() if k.startswith(_PASSED_ON)}
+        environment |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+        environment |= {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+        with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as file:
+            file.write(text)
+        with (self.folder / "log").open("wb") as log:
+            return subprocess.Popen(
+                [sys.executable, "-P", "-s", "-c", _START, file.name],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=self.folder,
+                env=environment,
+                pass_fds=keep,
+                start_new_session=True,
+            )
+
+    def _hello(self, channel: wire.Channel) -> bytes:
+        try:
+            return channel.receive()[1]
+        except EOFError:
+            log = (self.folder / "log").read_text(errors="replace")[-1500:]
+            raise RuntimeError(f"the sandbox did not start. {log}") from None
+
+    def child(self) -> Process:
+        scratch, started = Path(tempfile.mkdtemp(dir=self.folder)), None
+        if self.server:
+            if not self.ready and (problem := self._hello(_channel(self.server))):
+                raise CannotConfine(problem.decode())
+            self.ready = True
+            (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
+            channel = wire.Channel(os.fdopen(our_in, "rb"), os.fdopen(our_out, "wb"))
+            try:
+                socket.send_fds(self.control, [os.fsencode(scratch)], [their_in, their_out])
+            finally:
+                os.close(their_in)
+                os.close(their_out)
+        else:
+            started = self._start(scratch=str(scratch), judge=os.getpid())
+            channel = _channel(started)
+        pid, problem = wire.decode(self._hello(channel))
+        if problem:
+            channel.outgoing.close()
+            raise CannotConfine(problem)
+        return Process(pid, channel, scratch, self.limits, started)
+
+    def is_alive(self) -> bool:
+        return self.server is None or self.server.poll() is None
+
+    def close(self) -> None:
+        if self.server:
+            self.server.kill()
+            self.server.communicate()
+            self.control.close()
+        remove(self.folder)
+
+
+def _channel(process: subprocess.Popen) -> wire.Channel:
+    assert process.stdin and process.stdout
+    return wire.Channel(process.stdout, process.stdin)

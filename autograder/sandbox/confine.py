@@ -1,0 +1,137 @@
+"""How a child gives up its rights, on Linux. See docs/security.md."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import resource
+import signal
+import tempfile
+import termios
+from pathlib import Path
+
+import landlock
+from landlock import FSAccess
+
+MAX_OPEN_FILES = 48
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_CLONE_THREAD = 0x10000
+_FIRST_UID = 50_000
+
+# Anything else is refused: sockets, programs, signals, modes, owners, times, shared memory.
+ALLOWED = """
+    read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
+    readlink readlinkat getdents getdents64 getcwd chdir fchdir fsync fdatasync ftruncate
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    brk mmap munmap mremap mprotect madvise msync mbind get_mempolicy
+    futex set_robust_list set_tid_address rseq membarrier sched_yield sched_getaffinity getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm
+    clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
+    poll ppoll select pselect6 getrandom uname sysinfo getrlimit
+    getpid getppid gettid getuid geteuid getgid getegid getgroups exit exit_group
+"""
+
+
+class CannotConfine(Exception):
+    pass
+
+
+class Confinement:
+    """Built once in the server, and applied in each child."""
+
+    def __init__(
+        self, readable: list[str], listable: list[str], memory_mb: int, disk_mb: int
+    ) -> None:
+        self.readable = [(path, Path(path).is_dir()) for path in readable]
+        self.listable, self.memory, self.disk = listable, memory_mb << 20, disk_mb << 20
+        self.libc = ctypes.CDLL(None, use_errno=True)
+        self.filter = _system_call_filter()
+        try:
+            ctypes.set_errno(0)
+            self.landlock = landlock.landlock_abi_version() > 0
+        except (landlock.LandlockError, ValueError):
+            self.landlock = False
+        if not self.landlock and os.geteuid() != 0:
+            raise CannotConfine("this kernel has no Landlock (Linux 5.13 or later, enabled)")
+
+    def apply(self, scratch: str) -> None:
+        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+        for limit, value in [
+            (resource.RLIMIT_AS, pages * resource.getpagesize() + self.memory),
+            (resource.RLIMIT_FSIZE, self.disk),
+            (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+            (resource.RLIMIT_CORE, 0),
+        ]:
+            hard = resource.getrlimit(limit)[1]
+            resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
+        os.umask(0o077)
+        parent = os.getppid()
+        if self.landlock:
+            self._restrict_files(scratch)
+        else:  # a user of its own, who owns nothing
+            user = _FIRST_UID + os.getpid() % 10_000
+            os.chown(scratch, user, user)
+            os.setgroups([])
+            os.setresgid(user, user, user)
+            os.setresuid(user, user, user)
+        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0)
+        if os.getppid() != parent:
+            raise CannotConfine("the server has gone")
+        self._prctl(_PR_SET_NO_NEW_PRIVS, 1, 0)
+        program = _Filter(len(self.filter) // 8, self.filter)
+        self._prctl(_PR_SET_SECCOMP, 2, ctypes.addressof(program))
+
+    def _restrict_files(self, scratch: str) -> None:
+        ctypes.set_errno(0)  # the package reads errno after calls that succeed too
+        rules = landlock.Ruleset()
+        rights = [FSAccess.READ_FILE, FSAccess.READ_FILE | FSAccess.READ_DIR]
+        for path, is_folder in self.readable:
+            try:
+                rules.allow(path, rules=rights[is_folder])
+            except (FileNotFoundError, PermissionError):
+                continue
+        rules.allow(*self.listable, rules=FSAccess.READ_DIR)
+        rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
+        rules.allow(scratch)
+        rules.apply()
+        os.close(rules._fd)
+
+    def _prctl(self, *args: int) -> None:
+        if self.libc.prctl(*map(ctypes.c_ulong, (*args, 0, 0))):
+            raise CannotConfine(f"seccomp is not available: {os.strerror(ctypes.get_errno())}")
+
+
+class _Filter(ctypes.Structure):
+    _fields_ = [("length", ctypes.c_ushort), ("code", ctypes.c_char_p)]
+
+
+def _system_call_filter() -> bytes:
+    try:
+        import pyseccomp as seccomp
+    except (RuntimeError, OSError):
+        raise CannotConfine("libseccomp is not installed (the package libseccomp2)") from None
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: object) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
+            rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in ALLOWED.split():
+        allow(name)
+    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # so that the C library tries clone
+    allow("prlimit64", seccomp.Arg(2, seccomp.EQ, 0))  # to read limits, not to set them
+    for name, flags in [("open", 1), ("openat", 2)]:
+        # Older kernels let a file that may only be read be emptied by O_TRUNC.
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    for request in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
+        allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
+    with tempfile.TemporaryFile() as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()

@@ -1,0 +1,199 @@
+"""One child, as the judge sees it. Nothing that it sends is believed, and a watchdog ends it."""
+
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from autograder.course import Limits
+from autograder.sandbox import wire
+from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
+from boostlab.values import unpack
+
+TICK = 0.1  # seconds between the watchdog's looks
+GRACE = 0.4  # seconds past its limit in which a child can still say where it was
+WALL = 30  # the backstop, in times the limit
+ASKS = 5_000  # stand-in calls for each second of the limit
+ASK_CREDIT = 0.0003  # seconds that a child gets back for each
+MAX_FILES = 1_000
+CRASHED = "crashed Python, or ended it"
+GARBLED = "interfered with the grader's messages"
+
+
+@dataclass
+class Allowance:
+    """Seconds that one submission may spend importing libraries, off the clock."""
+
+    importing: float = 30
+
+
+@dataclass
+class Talk:
+    """One request, until its reply."""
+
+    seconds: float
+    answer: Callable[[bytes], bytes] | None = None  # for the child's calls to stand-ins
+    allowance: Allowance = field(default_factory=Allowance)
+    steps: int = 0
+    loading: int | None = None  # the statement that is running
+    used: float = 0
+    asks: int = 0
+    waiting: bool = True  # for the child, and not the child for us
+
+
+class Process:
+    def __init__(
+        self,
+        pid: int,
+        channel: wire.Channel,
+        scratch: Path,
+        limits: Limits,
+        unconfined: subprocess.Popen | None,
+    ) -> None:
+        self.process, self.channel, self.scratch = psutil.Process(pid), channel, scratch
+        self.limits, self.unconfined = limits, unconfined
+        self.talk: Talk | None = None
+        self.cause = ""  # why it was ended
+        self.closed = threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def run(self, request: bytes, talk: Talk, most: int) -> list[Outcome]:
+        """From 1 to `most` outcomes. If the child is lost, one fatal outcome says why."""
+        try:
+            outcomes = read_outcomes(self.exchange(wire.RUN, request, talk), most)
+            if self._over_disk():
+                raise ValueError
+        except (OSError, EOFError):
+            outcomes = [Outcome(error=self.cause or CRASHED, fatal=True)]
+        except ValueError:
+            outcomes = [Outcome(error=self.cause or GARBLED, fatal=True)]
+        if outcomes[-1].fatal:
+            self.close()
+        return outcomes
+
+    def exchange(self, tag: bytes, body: bytes, talk: Talk) -> bytes:
+        self.talk = talk
+        try:
+            self.channel.send(tag, body)
+            return converse(self.channel, talk)
+        finally:
+            self.talk = None
+
+    def _watch(self) -> None:
+        """Count processor time and time spent blocked, but not time spent waiting for a core."""
+        before, watched, ticks = 0.0, None, 0
+        with suppress(psutil.Error):
+            while not self.closed.wait(TICK):
+                spent = sum(self.process.cpu_times()[:2]) - before
+                before += spent
+                if not (talk := self.talk):
+                    continue
+                watched, ticks, spent = (
+                    (talk, ticks + 1, spent) if talk is watched else (talk, 0, 0)
+                )
+                asks = talk.asks
+                blocked = talk.waiting and self.process.status() in ("sleeping", "stopped")
+                talk.used += max(spent, TICK * (blocked and talk.waiting and asks == talk.asks))
+                if talk.used > talk.seconds + GRACE or ticks * TICK > WALL * (talk.seconds + 2):
+                    self.cause = OUT_OF_TIME
+                elif (
+                    self.unconfined
+                    and self.process.memory_info().rss >> 20 > self.limits.memory_mb + 150
+                ):
+                    self.cause = OUT_OF_MEMORY
+                if self.cause or self._over_disk():
+                    self._kill()
+
+    def _over_disk(self) -> bool:
+        used, count, folders = 0, 0, [str(self.scratch)]
+        try:
+            while folders and count <= MAX_FILES:
+                with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
+                    for entry in entries:
+                        used, count = used + entry.stat(follow_symlinks=False).st_size, count + 1
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+        except OSError:  # too deep, or closed to us
+            count = MAX_FILES + 1
+        if over := used > self.limits.disk_mb << 20 or count > MAX_FILES:
+            self.cause = f"wrote more than {self.limits.disk_mb} MB or {MAX_FILES} files"
+        return over
+
+    def _kill(self) -> None:
+        with suppress(psutil.Error):
+            others = self.process.children(recursive=True) if self.unconfined else []
+            for process in [self.process, *others]:
+                process.kill()
+
+    def close(self) -> None:
+        if self.closed.is_set():
+            return
+        self.closed.set()
+        self._kill()
+        for stream in (self.channel.incoming, self.channel.outgoing):
+            with suppress(OSError):
+                stream.close()
+        if self.unconfined:
+            self.unconfined.wait()
+        remove(self.scratch)
+
+
+def converse(channel: wire.Channel, talk: Talk) -> bytes:
+    """Serve a child until it replies. Each kind of message is limited in number."""
+    started = -1
+    while True:
+        tag, body = channel.receive()
+        if tag in (wire.DONE, wire.ANSWER):
+            return body
+        if tag == wire.ASK and talk.answer and talk.asks <= ASKS * talk.seconds + 1:
+            talk.asks, talk.used, talk.waiting = talk.asks + 1, talk.used - ASK_CREDIT, False
+            stop = talk.asks > ASKS * talk.seconds
+            channel.send(
+                wire.ANSWER, wire.encode(["Stop", OUT_OF_TIME]) if stop else talk.answer(body)
+            )
+            talk.waiting = True
+        elif tag == wire.IMPORTING and talk.allowance.importing > -60:
+            talk.allowance.importing -= 0.05
+            talk.used -= 0.05 * (talk.allowance.importing > 0)
+        elif (
+            tag == wire.LOADING
+            and (number := wire.decode(body)) is None
+            and talk.loading is not None
+        ):
+            talk.loading, talk.used = None, 0
+        elif tag == wire.LOADING and type(number) is int and started < number < talk.steps:
+            talk.loading, talk.used, started = number, 0, number
+        else:
+            raise ValueError("unexpected message")
+
+
+def read_outcomes(body: bytes, most: int) -> list[Outcome]:
+    """Raises ValueError unless the reply has `most` outcomes, or ends early on a fatal one."""
+    rows: Any = wire.decode(body)
+    if type(rows) is not list or not 0 < len(rows) <= most:
+        raise ValueError("not a list of outcomes")
+    outcomes = []
+    for row in rows:
+        match row:
+            case [value, str(error), str(file), int(line), bool(fatal)] if error or not fatal:
+                outcomes.append(Outcome(unpack(value), error[:200], file[:100], line, fatal))
+            case _:
+                raise ValueError("not an outcome")
+    if len(outcomes) < most and not outcomes[-1].fatal:
+        raise ValueError("outcomes are missing")
+    return outcomes
+
+
+def remove(folder: Path) -> None:
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists() and os.name == "posix":  # deeply nested, or made without read rights
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, folder], capture_output=True, check=False)

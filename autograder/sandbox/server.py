@@ -1,0 +1,125 @@
+"""A clean process with numpy and matplotlib loaded, which forks a confined child on request.
+
+Where nothing can confine, it is started once for each child, and is that child.
+"""
+
+import gc
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import warnings
+from pathlib import Path
+from typing import Any, NoReturn
+
+import matplotlib
+
+from autograder.sandbox import child, wire
+from boostlab import calls, figures
+from boostlab.values import NewAxes, pack
+
+SPARE_FIGURES = 14
+
+
+def main(settings: dict[str, Any]) -> None:
+    channel = wire.Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    os.close(nowhere)
+    if "control" in settings:
+        _fork_on_request(settings, channel)
+    threading.Thread(target=_follow, args=[settings["judge"]], daemon=True).start()
+    _become_child(channel, _load(settings), settings["scratch"], [])
+
+
+def _load(settings: dict[str, Any]) -> dict[str, Any]:
+    """Run the setup cell, with only the libraries and the release left to import from."""
+    matplotlib.rcdefaults()
+    warnings.simplefilter("ignore")
+    child.tame()
+    for name in [name for name in sys.modules if name.split(".")[0] in ("autograder", "boostlab")]:
+        del sys.modules[name]
+    sys.path[:] = [settings["release"], *settings["libraries"]]
+    namespace = {"__name__": "__main__", **calls.NOTEBOOK_NAMES}
+    exec(settings["setup"], namespace)
+    return namespace
+
+
+def _warm_up() -> None:
+    """Pay once for what the first figure of every child would load."""
+
+    def draw(ax: Any) -> None:
+        ax.scatter([0, 1], [0, 1], c=[0, 1], label="points")
+        ax.axvline(0)
+        ax.legend()
+
+    calls.run(draw, [[pack(NewAxes())]], {}, calls.Clock(60))
+    figures.prepare(SPARE_FIGURES)
+
+
+def _fork_on_request(settings: dict[str, Any], channel: wire.Channel) -> NoReturn:
+    from autograder.sandbox.confine import CannotConfine, Confinement
+
+    try:
+        confinement = Confinement(**settings["confinement"])
+    except CannotConfine as error:
+        channel.send(wire.DONE, str(error).encode())
+        child.leave(0)
+    matplotlib.rcdefaults()
+    _warm_up()
+    setup = _load(settings)
+    control = socket.socket(fileno=settings["control"])
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.freeze()
+    channel.send(wire.DONE)
+    while True:
+        scratch, pipes, _, _ = socket.recv_fds(control, 4096, 2)
+        if not scratch:  # the judge has gone, and the children die with this process
+            shutil.rmtree(settings["folder"], ignore_errors=True)
+            child.leave(0)
+        if os.fork() == 0:
+            for inherited in (control, channel.incoming, channel.outgoing):
+                inherited.close()
+            channel = wire.Channel(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
+            try:
+                confinement.apply(os.fsdecode(scratch))
+            except Exception as error:
+                channel.send(wire.DONE, wire.encode([0, str(error)]))
+                child.leave(0)
+            closed = [] if confinement.landlock else settings["secrets"]
+            _become_child(channel, setup, os.fsdecode(scratch), closed)
+        for pipe in pipes:
+            os.close(pipe)
+
+
+def _become_child(channel: wire.Channel, setup: dict, scratch: str, closed: list[str]) -> NoReturn:
+    """Say hello, before any student code has run: the process id, and any reason not to go on."""
+    os.chdir(scratch)
+    os.dup2(1, 2)
+    for name in [name for name in os.environ if not name.startswith(("OPENBLAS", "OMP", "SYSTEM"))]:
+        del os.environ[name]
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    problem = ""
+    if exposed := [path for path in closed if os.access(path, os.R_OK) or os.access(path, os.X_OK)]:
+        problem = f"there is no Landlock, and other users can open {', '.join(exposed[:8])} (chmod go= closes them)"
+    elif closed and not all(os.access(str(m.__file__), os.R_OK) for m in (os, matplotlib)):
+        problem = (
+            f"there is no Landlock, and other users cannot read Python in {Path(sys.base_prefix)}"
+        )
+    channel.send(wire.DONE, wire.encode([os.getpid(), problem]))
+    child.Child(channel, setup).serve()
+
+
+def _follow(pid: int) -> None:
+    import psutil
+
+    try:
+        judge = psutil.Process(pid)
+        while judge.is_running() and judge.status() != psutil.STATUS_ZOMBIE:
+            threading.Event().wait(0.3)
+    finally:
+        child.leave(1)

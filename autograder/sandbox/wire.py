@@ -1,0 +1,49 @@
+"""Messages between the judge and a child: a one-byte tag, a length, and that many bytes."""
+
+import json
+import struct
+from typing import IO, Any
+
+MAX_MESSAGE = 4_000_000
+_HEAD = struct.Struct("!cI")
+
+RUN = b"R"  # to a child: load these statements, and call this function
+DONE = b"D"  # the outcomes
+ASK = b"A"  # a function's name, a newline, and its arguments
+ANSWER = b"a"
+LOADING = b"L"  # the number of the statement that starts now, or null once all have run
+IMPORTING = b"I"  # the last moment went on importing a library
+
+
+class Channel:
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+        self.incoming, self.outgoing = incoming, outgoing
+
+    def send(self, tag: bytes, body: bytes = b"") -> None:
+        self.outgoing.write(_HEAD.pack(tag, len(body)) + body)
+        self.outgoing.flush()
+
+    def receive(self) -> tuple[bytes, bytes]:
+        head = self.incoming.read(_HEAD.size)
+        if len(head) < _HEAD.size:
+            raise EOFError
+        tag, length = _HEAD.unpack(head)
+        if length > MAX_MESSAGE:
+            raise ValueError("message too large")
+        if len(body := self.incoming.read(length)) < length:
+            raise EOFError
+        return tag, body
+
+
+encode_text = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def encode(data: Any) -> bytes:
+    return encode_text(data).encode()
+
+
+def decode(body: bytes) -> Any:
+    try:
+        return json.loads(body.decode())
+    except RecursionError:
+        raise ValueError("nested too deeply") from None

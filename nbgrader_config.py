@@ -1,0 +1,3 @@
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.course_id = "boostlab"

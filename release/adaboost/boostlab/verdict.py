@@ -1,0 +1,23 @@
+"""What was found about one exercise. The notebook and the grader show the same record."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Verdict:
+    name: str
+    score: float
+    max_score: float
+    # "passed", "failed", "not started", or "by hand" for a question that a person marks
+    status: str
+    message: str = ""  # the whole explanation as plain text
+    mistake: str | None = None
+    problem: str = ""  # the first thing wrong, in a sentence
+    hint: str = ""
+    notes: list[str] = field(default_factory=list)
+    checks: dict[str, bool] = field(default_factory=dict)  # statement: whether it held
+    example: dict[str, Any] | None = None  # the smallest failing input, ready to show
+    code: str = ""
+    flag: str = ""  # why a person should look
+    behaviour: str = ""  # equal for answers that fail in exactly the same way

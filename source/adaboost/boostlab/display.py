@@ -1,0 +1,148 @@
+"""Show a verdict as plain text or as HTML."""
+
+import re
+from html import escape
+
+from . import svg
+from .verdict import Verdict
+
+# Colours are the page's own or see-through, so this suits light and dark themes alike.
+STYLE = """
+.bl{--c:#8b8b8b;border-left:4px solid var(--c);background:rgba(128,128,128,.07);
+ padding:.5em .9em;border-radius:4px;line-height:1.45;max-width:62em;overflow-wrap:anywhere}
+.bl.passed{--c:#2da44e}.bl.failed{--c:#e5484d}
+.bl .bl-head{display:flex;justify-content:space-between;gap:1em;font-weight:600}
+.bl .bl-head>:last-child{white-space:nowrap}
+.bl .bl-yes{color:#2da44e}.bl .bl-no{color:#e5484d}
+.bl .bl-text{margin:.45em 0;white-space:pre-wrap}
+.bl .bl-hint{background:rgba(232,170,12,.17);padding:.35em .6em;border-radius:4px}
+.bl .bl-soft{opacity:.75;font-size:.92em}
+.bl .bl-row{display:flex;flex-wrap:wrap;gap:.6em 1.6em;align-items:flex-start;margin:.4em 0}
+.bl .bl-row>div{max-width:100%;overflow-x:auto}
+.bl div table{border-collapse:collapse;margin:0;font-size:.9em;table-layout:auto}
+.bl div table :is(td,th){padding:.12em .6em;text-align:right;overflow-wrap:normal;
+ border-bottom:1px solid rgba(128,128,128,.3)}
+.bl div table tbody tr:nth-child(n){background:none}
+.bl div table tbody tr.bl-off{background:rgba(229,72,77,.2);font-weight:600}
+.bl .bl-list table :is(td,th):first-child{text-align:left}
+.bl .bl-figure{width:320px}.bl svg{max-width:100%;height:auto}
+.bl :is(code,pre){background:rgba(128,128,128,.14);border-radius:3px;padding:.05em .25em}
+.bl pre{white-space:pre-wrap;margin:.3em 0;padding:.4em .6em;font-size:.9em}
+.bl summary{cursor:pointer;display:list-item}
+"""
+SIGNS = {"passed": "✓", "failed": "✗"}
+
+
+def score(verdict: Verdict) -> str:
+    points = f"{verdict.score:g} / {verdict.max_score:g}"
+    if verdict.status == "by hand":
+        return f"marked by hand, {verdict.max_score:g} points"
+    return f"not started, {points}" if verdict.status == "not started" else points
+
+
+def explanation(verdict: Verdict) -> str:
+    """All that there is to say, as plain text."""
+    lines = [verdict.problem, verdict.hint and f"Hint: {verdict.hint}", *verdict.notes]
+    if example := verdict.example:
+        lines += ["Smallest failing input:", *example["settings"]]
+        lines += [_text_table(table) for table in example["tables"]]
+        lines.append(example["call"] and f"Try it: {example['call']}")
+    return "\n".join(filter(None, lines))
+
+
+def text(verdict: Verdict) -> str:
+    lines = [f"{verdict.name}: {score(verdict)}"]
+    if verdict.status == "failed":
+        lines += [f"  [{'ok' if held else 'NO'}] {what}" for what, held in verdict.checks.items()]
+    return "\n".join(filter(None, [*lines, explanation(verdict)]))
+
+
+def _text_table(table: dict) -> str:
+    rows = [table["head"], *table["rows"]]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    lines = [
+        "  " + "  ".join(map(str.rjust, row, widths)) + "  <-" * (index in table["marked"])
+        for index, row in enumerate(rows, -1)
+    ]
+    return "\n".join(lines + [f"  and {table['more']} more"] * bool(table["more"]))
+
+
+def html(verdict: Verdict) -> str:
+    """A fragment that needs STYLE on its page. All text in it is escaped."""
+    sign = SIGNS.get(verdict.status, "○")
+    parts = [
+        f'<div class="bl-head"><span>{sign} {escape(verdict.name)}</span>'
+        f"<span>{score(verdict)}</span></div>"
+    ]
+    if verdict.status == "failed":
+        for what, held in verdict.checks.items():
+            sign = '<span class="bl-yes">✓</span>' if held else '<span class="bl-no">✗</span>'
+            parts.append(f'<div class="bl-soft">{sign} {_words(what)}</div>')
+    if verdict.problem:
+        parts.append(f'<div class="bl-text">{_words(verdict.problem)}</div>')
+    if verdict.hint:
+        parts.append(f'<div class="bl-text bl-hint"><b>Hint.</b> {_words(verdict.hint)}</div>')
+    parts += [f'<div class="bl-text bl-soft">{_words(note)}</div>' for note in verdict.notes]
+    if verdict.example:
+        parts.append(example_html(verdict.example))
+    status = verdict.status if verdict.status in SIGNS else ""
+    return f'<div class="bl {status} tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _total(verdicts: list[Verdict]) -> str:
+    return f"{sum(v.score for v in verdicts):g} / {sum(v.max_score for v in verdicts):g}"
+
+
+def summary_text(verdicts: list[Verdict], notes: list[str]) -> str:
+    lines = [f"{verdict.name:26}{score(verdict)}" for verdict in verdicts]
+    return "\n".join([*lines, f"{'Points so far':26}{_total(verdicts)}", *notes])
+
+
+def summary_html(verdicts: list[Verdict], notes: list[str]) -> str:
+    rows = [[f"{SIGNS.get(v.status, '○')} {v.name}", score(v)] for v in verdicts]
+    half, failed = (len(rows) + 1) // 2, [v.status == "failed" for v in verdicts]
+    tables = ""
+    for part in (slice(half), slice(half, None)):
+        marked = [index for index, fails in enumerate(failed[part]) if fails]
+        head = ["exercise", "points"]
+        tables += _html_table({"head": head, "rows": rows[part], "marked": marked, "more": 0})
+    done = all(verdict.status == "passed" for verdict in verdicts)
+    return (
+        f'<div class="bl {"passed" * done}"><div class="bl-head"><span>Points so far</span>'
+        f'<span>{_total(verdicts)}</span></div><div class="bl-row bl-list">{tables}</div>'
+        + "".join(f'<div class="bl-text">{_words(note)}</div>' for note in notes)
+        + "</div>"
+    )
+
+
+def example_html(example: dict) -> str:
+    blocks = [_html_table(table) for table in example["tables"]]
+    if picture := example["picture"]:
+        caption = f'<div class="bl-soft">{escape(picture["caption"])}</div>'
+        blocks.append(f'<div class="bl-figure">{svg.draw(picture)}{caption}</div>')
+    settings = " ".join(f"<code>{escape(setting)}</code>" for setting in example["settings"])
+    call = example["call"] and (
+        '<div class="bl-soft">To try it, paste this into a cell:</div>'
+        f"<pre>{escape(example['call'])}</pre>"
+    )
+    return (
+        f'<div class="bl-text"><b>Smallest failing input</b> {settings}</div>'
+        f'<div class="bl-row">{"".join(blocks)}</div>{call}'
+    )
+
+
+def _html_table(table: dict) -> str:
+    head = "".join(f"<th>{escape(cell)}</th>" for cell in table["head"])
+    rows = [
+        ('<tr class="bl-off">' if index in table["marked"] else "<tr>")
+        + "".join(f"<td>{escape(cell)}</td>" for cell in row)
+        + "</tr>"
+        for index, row in enumerate(table["rows"])
+    ]
+    more = f'<div class="bl-soft">and {table["more"]} more</div>' if table["more"] else ""
+    body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
+    return f"<div><table>{body}</table>{more}</div>"
+
+
+def _words(words: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(words))
