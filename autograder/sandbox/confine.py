@@ -3,11 +3,14 @@
 import ctypes
 import errno
 import fcntl
+import mmap
 import os
+import pwd
 import resource
 import signal
 import tempfile
 import termios
+from contextlib import suppress
 from pathlib import Path
 
 import landlock
@@ -16,6 +19,9 @@ from landlock import FSAccess
 MAX_OPEN_FILES = 48
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _CLONE_THREAD = 0x10000
+_M_ARENA_MAX = -8
+_CAPABILITY_VERSION = 0x20080522
+_FILE_CAPABILITIES = 0b110  # to pass file modes, within what Landlock grants
 _FIRST_UID = 50_000
 
 # Anything else is refused: sockets, programs, signals, modes, owners, times, shared memory.
@@ -24,7 +30,7 @@ ALLOWED = """
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
     readlink readlinkat getdents getdents64 getcwd chdir fchdir fsync fdatasync ftruncate
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    brk mmap munmap mremap mprotect madvise msync mbind get_mempolicy
+    brk munmap mremap mprotect madvise msync mbind get_mempolicy
     futex set_robust_list set_tid_address rseq membarrier sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
@@ -47,6 +53,8 @@ class Confinement:
         self.listable, self.memory, self.disk = listable, memory_mb << 20, disk_mb << 20
         self.libc = ctypes.CDLL(None, use_errno=True)
         self.filter = _system_call_filter()
+        with suppress(AttributeError):  # glibc would set aside 64 MB of the limit for each thread
+            self.libc.mallopt(_M_ARENA_MAX, 1)
         try:
             ctypes.set_errno(0)
             self.landlock = landlock.landlock_abi_version() > 0
@@ -65,12 +73,15 @@ class Confinement:
         ]:
             hard = resource.getrlimit(limit)[1]
             resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
+        with suppress(OSError):  # if the machine runs out of memory, a child is what is killed
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         os.umask(0o077)
         parent = os.getppid()
         if self.landlock:
             self._restrict_files(scratch)
-        else:  # a user of its own, who owns nothing
-            user = _FIRST_UID + os.getpid() % 10_000
+            self._drop_capabilities()
+        else:
+            user = _unused_user()
             os.chown(scratch, user, user)
             os.setgroups([])
             os.setresgid(user, user, user)
@@ -97,6 +108,14 @@ class Confinement:
         rules.apply()
         os.close(rules._fd)
 
+    def _drop_capabilities(self) -> None:
+        """Root gets more than others do even from the calls that are allowed."""
+        header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+        self.libc.capget(header, sets)
+        kept = sets[0] & _FILE_CAPABILITIES
+        if any(sets) and self.libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
+            raise CannotConfine(f"root cannot give up its rights: {os.strerror(ctypes.get_errno())}")
+
     def _prctl(self, *args: int) -> None:
         if self.libc.prctl(*map(ctypes.c_ulong, (*args, 0, 0))):
             raise CannotConfine(f"seccomp is not available: {os.strerror(ctypes.get_errno())}")
@@ -104,6 +123,15 @@ class Confinement:
 
 class _Filter(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("code", ctypes.c_char_p)]
+
+
+def _unused_user() -> int:
+    """An id that no account has. It is under 65,536, as many containers have no more."""
+    user = _FIRST_UID + os.getpid() % 10_000
+    with suppress(KeyError):
+        while pwd.getpwuid(user):
+            user += 1
+    return user
 
 
 def _system_call_filter() -> bytes:
@@ -121,6 +149,9 @@ def _system_call_filter() -> bytes:
         allow(name)
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # so that the C library tries clone
+    for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
+        # With both flags, memory stays taken after it is unmapped, and so escapes the limit.
+        allow("mmap", seccomp.Arg(3, seccomp.MASKED_EQ, flag, 0))
     allow("prlimit64", seccomp.Arg(2, seccomp.EQ, 0))  # to read limits, not to set them
     for name, flags in [("open", 1), ("openat", 2)]:
         # Older kernels let a file that may only be read be emptied by O_TRUNC.

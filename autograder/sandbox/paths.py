@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 OURS = ("autograder", "solutions")
+_PACKAGES = ("site-packages", "dist-packages")
 _SYSTEM_LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
 _SYSTEM_DATA = [
     "/dev/urandom",
     "/etc/ld.so.cache",
     "/sys/devices/system/cpu",
     "/usr/share/fonts",
+    "/usr/share/matplotlib",
     "/usr/share/zoneinfo",
 ]
 
@@ -25,7 +27,7 @@ def libraries() -> list[Path]:
     return [
         path
         for path in dict.fromkeys(Path(entry).resolve() for entry in sys.path if entry)
-        if path in homes or path.name.endswith("-packages") or any(map(path.is_relative_to, own))
+        if path in homes or path.name in _PACKAGES or any(map(path.is_relative_to, own))
     ]
 
 
@@ -60,3 +62,19 @@ def readable(secrets: Iterable[Path]) -> tuple[list[str], list[str]]:
             whole.add(path)
     outermost = [str(path) for path in whole if whole.isdisjoint(path.parents)]
     return outermost, [str(path) for path in listed]
+
+
+def to_close(secrets: Iterable[Path]) -> list[str]:
+    """What other users must be unable to open, where there is no Landlock.
+
+    A folder that holds Python has to stay open, so its other entries stand for it.
+    """
+    python = {*_roots(), *(Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix))}
+    above = {parent for path in python for parent in path.parents}
+    closed, pending = set[Path](), [path.resolve() for path in secrets]
+    for path in pending:
+        if path in above and path not in python:
+            pending += [entry for entry in path.iterdir() if not entry.is_symlink()]
+        elif path not in python:
+            closed.add(path)
+    return sorted(str(path) for path in closed if closed.isdisjoint(path.parents))
