@@ -68,7 +68,7 @@ class Sandbox:
             self.server = self._start(
                 theirs.fileno(),
                 control=theirs.fileno(),
-                secrets=[] if os.geteuid() else list(dict.fromkeys(map(str, closed))),
+                secrets=[] if os.geteuid() else paths.to_close([course.root, *closed]),
                 confinement={
                     "readable": [*readable, self.settings["release"]],
                     "listable": listable,

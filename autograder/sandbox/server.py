@@ -98,7 +98,6 @@ def _fork_on_request(settings: dict[str, Any], channel: wire.Channel) -> NoRetur
 
 def _become_child(channel: wire.Channel, setup: dict, scratch: str, closed: list[str]) -> NoReturn:
     """Say hello, before any student code has run: the process id, and any reason not to go on."""
-    os.chdir(scratch)
     os.dup2(1, 2)
     for name in [name for name in os.environ if not name.startswith(("OPENBLAS", "OMP", "SYSTEM"))]:
         del os.environ[name]
@@ -110,6 +109,10 @@ def _become_child(channel: wire.Channel, setup: dict, scratch: str, closed: list
         problem = (
             f"there is no Landlock, and other users cannot read Python in {Path(sys.base_prefix)}"
         )
+    try:
+        os.chdir(scratch)
+    except PermissionError:
+        problem = f"there is no Landlock, and other users cannot reach {scratch} (set TMPDIR)"
     channel.send(wire.DONE, wire.encode([os.getpid(), problem]))
     child.Child(channel, setup).serve()
 
