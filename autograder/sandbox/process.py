@@ -23,6 +23,7 @@ WALL = 30  # the backstop, in times the limit
 ASKS = 5_000  # stand-in calls for each second of the limit
 ASK_CREDIT = 0.0003  # seconds that a child gets back for each
 MAX_FILES = 1_000
+MAX_THREADS = 256
 CRASHED = "crashed Python, or ended it"
 GARBLED = "interfered with the grader's messages"
 
@@ -108,11 +109,13 @@ class Process:
                     and self.process.memory_info().rss >> 20 > self.limits.memory_mb + 150
                 ):
                     self.cause = OUT_OF_MEMORY
+                elif self.process.num_threads() > MAX_THREADS:
+                    self.cause = f"started more than {MAX_THREADS} threads"
                 if self.cause or self._over_disk():
                     self._kill()
 
     def _over_disk(self) -> bool:
-        used, count, folders = 0, 0, [str(self.scratch)]
+        used, count, folders = self._nameless_bytes(), 0, [str(self.scratch)]
         try:
             while folders and count <= MAX_FILES:
                 with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
@@ -125,6 +128,16 @@ class Process:
         if over := used > self.limits.disk_mb << 20 or count > MAX_FILES:
             self.cause = f"wrote more than {self.limits.disk_mb} MB or {MAX_FILES} files"
         return over
+
+    def _nameless_bytes(self) -> int:
+        """The size of the files that are deleted, but still open."""
+        sizes = {}
+        with suppress(OSError), os.scandir(f"/proc/{self.process.pid}/fd") as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    about = entry.stat()
+                    sizes[about.st_ino] = 0 if about.st_nlink else about.st_size
+        return sum(sizes.values())
 
     def _kill(self) -> None:
         with suppress(psutil.Error):
