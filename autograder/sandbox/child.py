@@ -5,6 +5,7 @@ import contextlib
 import inspect
 import os
 import random
+import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -34,6 +35,7 @@ def tame() -> None:
 
     for owner, names in [
         (time, ["sleep"]),
+        (shutil, ["copymode", "copystat"]),  # a child may copy a file, but not set its mode
         (plt, ["pause", "savefig", "draw", "waitforbuttonpress"]),
         (Figure, ["tight_layout", "savefig", "show"]),
     ]:
