@@ -42,7 +42,8 @@ def _load(settings: dict[str, Any]) -> dict[str, Any]:
     warnings.simplefilter("ignore")
     child.tame()
     for name in [name for name in sys.modules if name.split(".")[0] in ("autograder", "boostlab")]:
-        del sys.modules[name]
+        if name != figures.__name__:  # it holds the spare figures
+            del sys.modules[name]
     sys.path[:] = [settings["release"], *settings["libraries"]]
     namespace = {"__name__": "__main__", **calls.NOTEBOOK_NAMES}
     exec(settings["setup"], namespace)
