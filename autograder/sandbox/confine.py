@@ -114,7 +114,9 @@ class Confinement:
         self.libc.capget(header, sets)
         kept = sets[0] & _FILE_CAPABILITIES
         if any(sets) and self.libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
-            raise CannotConfine(f"root cannot give up its rights: {os.strerror(ctypes.get_errno())}")
+            raise CannotConfine(
+                f"root cannot give up its rights: {os.strerror(ctypes.get_errno())}"
+            )
 
     def _prctl(self, *args: int) -> None:
         if self.libc.prctl(*map(ctypes.c_ulong, (*args, 0, 0))):
