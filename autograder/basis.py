@@ -23,12 +23,19 @@ REASONS = {
 def shared(course: Course, seed: int, cases: Path, trust: bool) -> dict[str, str]:
     """Hashes of all but the submission."""
     kit = [Path(__file__).parent, Path(boostlab.__file__).parent]
-    code = [path for folder in kit for pattern in ("*.py", "*/*.py", "*/templates/*") for path in folder.glob(pattern)]
+    code = [
+        path
+        for folder in kit
+        for pattern in ("*.py", "*/*.py", "*/templates/*")
+        for path in folder.glob(pattern)
+    ]
     tests = [question.test for question in course.questions]
     given = [cell.source for cell, _ in course.cells if cell.kind == "code"] if any(tests) else []
     return {
         "solutions": files.digest([store.meaning(s.source) for s in course.solutions.statements]),
-        "checks": files.digest(_texts(course.exercise_folder.glob("*.py")), course.libraries, course.setup, given),
+        "checks": files.digest(
+            _texts(course.exercise_folder.glob("*.py")), course.libraries, course.setup, given
+        ),
         "points": files.digest([(question.name, question.points) for question in course.questions]),
         "seed": files.digest(seed),
         "limits": files.digest(course.limits, trust),

@@ -35,11 +35,15 @@ def grade(
     cluster: str | None = None,
 ) -> Summary:
     if out.resolve() in [path.resolve() for path in paths]:
-        raise UserError(f"--out {out} is also being graded. Give the results a folder of their own.")
+        raise UserError(
+            f"--out {out} is also being graded. Give the results a folder of their own."
+        )
     found = intake.find(paths, skip=out)
     if not found.submissions:
         passed_over = "".join(f"\n  {file}: {why}" for file, why in found.ignored[:10])
-        raise UserError(f"No notebook or script was found in {', '.join(map(str, paths))}.{passed_over}")
+        raise UserError(
+            f"No notebook or script was found in {', '.join(map(str, paths))}.{passed_over}"
+        )
     shelf = Shelf(out)
     folder = store.hidden_folder(course) if seed is None else out.resolve() / "cases" / str(seed)
     seed = course.seed if seed is None else seed

@@ -3,8 +3,8 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from itertools import count
 from types import SimpleNamespace
 from typing import Any
@@ -27,18 +27,20 @@ class Exercise:
     checks: list[Check]
     mistakes: list[Mistake]
     reference: dict[str, Any]  # the solutions' names
+    outcomes: dict[str, calls.Outcome] = field(default_factory=dict)  # the reference's, by input
 
     @property
     def params(self) -> list[str]:
         return list(inspect.signature(self.reference[self.name]).parameters)
 
-    def wrong(self, mistake: Mistake) -> Callable:
-        namespace = dict(self.reference)
-        try:
-            exec(mistake.source(self.name, self.params), namespace)
-        except SyntaxError as error:
-            raise UserError(f"The mistake {mistake.id} of {self.name}: {error}") from None
-        return namespace[self.name]
+    def wrong(self, mistake: Mistake) -> Iterator[Callable]:
+        for source in mistake.sources(self.name, self.params):
+            namespace = dict(self.reference)
+            try:
+                exec(source, namespace)
+            except SyntaxError as error:
+                raise UserError(f"The mistake {mistake.id} of {self.name}: {error}") from None
+            yield namespace[self.name]
 
     def outcome(self, function: Callable, args: list) -> calls.Outcome:
         return calls.run(function, [args], self.reference, calls.Clock(10))[0]
@@ -46,7 +48,8 @@ class Exercise:
     def case(self, check: int, args: list) -> Case:
         """The case for these packed arguments. The reference itself must pass it."""
         rule = self.checks[check].rule
-        outcome = self.outcome(self.reference[self.name], args)
+        if not (outcome := self.outcomes.get(key := repr(args))):
+            outcome = self.outcomes[key] = self.outcome(self.reference[self.name], args)
         if not (problem := outcome.error):
             made = rule(*unpack(args)) if rule else Numbers(unpack(outcome.value))
             case = Case.of(check, args, outcome.value, made)

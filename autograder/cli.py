@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 MISSED, MISUSED, FAULT = 1, 2, 3  # exit codes
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
-JOBS = click.option("--jobs", "-j", type=click.IntRange(1), help="Workers. [default: one a core, up to 8]")
+JOBS = click.option(
+    "--jobs", "-j", type=click.IntRange(1), help="Workers. [default: one a core, up to 8]"
+)
 RESULTS = click.option("--results", required=True, type=FOLDER, help="The --out folder of `grade`.")
 
 
@@ -107,11 +109,15 @@ def release(check: bool) -> None:
 
 
 @main.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @click.option("--out", "-o", required=True, type=FOLDER, help="The folder for the results.")
 @JOBS
 @click.option("--seed", type=int, help="Draw other hidden cases, and keep them with the results.")
-@click.option("--fail-under", type=float, metavar="POINTS", help="Exit 1 if anyone has less, or no mark.")
+@click.option(
+    "--fail-under", type=float, metavar="POINTS", help="Exit 1 if anyone has less, or no mark."
+)
 @click.option("--trust", is_flag=True, help="Run students' code unconfined, with your own rights.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 def grade(paths: tuple[Path, ...], out: Path, fail_under: float | None, **options: Any) -> None:
@@ -139,7 +145,9 @@ def grade(paths: tuple[Path, ...], out: Path, fail_under: float | None, **option
 
 
 @main.command()
-@click.option("--seeds", default=3, show_default=True, type=click.IntRange(1), help="Sets of hidden cases.")
+@click.option(
+    "--seeds", default=3, show_default=True, type=click.IntRange(1), help="Sets of hidden cases."
+)
 @click.option("--quick", is_flag=True, help="The course's own seed alone, and no mutants.")
 @JOBS
 def audit(seeds: int, quick: bool, jobs: int | None) -> None:

@@ -14,7 +14,9 @@ from autograder.errors import UserError
 try:
     from distributed import Client, WorkerPlugin
 except ImportError:
-    raise UserError('--cluster needs Dask: install the extra, as in pip install ".[cluster]".') from None
+    raise UserError(
+        '--cluster needs Dask: install the extra, as in pip install ".[cluster]".'
+    ) from None
 
 
 class _Course(WorkerPlugin):

@@ -76,7 +76,9 @@ class Course:
         folder.mkdir(parents=True, exist_ok=True)
         for part in PARTS:
             if (self.root / part).is_dir():
-                shutil.copytree(self.root / part, folder / part, ignore=litter, copy_function=shutil.copyfile)
+                shutil.copytree(
+                    self.root / part, folder / part, ignore=litter, copy_function=shutil.copyfile
+                )
             elif (self.root / part).exists():
                 shutil.copyfile(self.root / part, folder / part)
 

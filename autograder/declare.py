@@ -28,15 +28,16 @@ class Check:
     also: Sequence[tuple] = ()  # further cases, written out
 
 
-@dataclass(frozen=True)
 class Mistake:
-    id: str
-    hint: str
-    body: str  # of the wrong function; it may call earlier exercises
+    """A wrong function's body, which may call earlier exercises. Further bodies are other ways
+    of making the same mistake, and get the same name and hint."""
 
-    def source(self, name: str, params: list[str]) -> str:
-        body = textwrap.indent(textwrap.dedent(self.body).strip(), "    ")
-        return f"def {name}({', '.join(params)}):\n{body}\n"
+    def __init__(self, id: str, hint: str, body: str, *others: str) -> None:
+        self.id, self.hint, self.bodies = id, hint, [body, *others]
+
+    def sources(self, name: str, params: list[str]) -> list[str]:
+        bodies = [textwrap.indent(textwrap.dedent(body).strip(), "    ") for body in self.bodies]
+        return [f"def {name}({', '.join(params)}):\n{body}\n" for body in bodies]
 
 
 def require(condition: Any) -> None:

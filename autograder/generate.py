@@ -3,8 +3,10 @@
 import tempfile
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import hypothesis
@@ -19,8 +21,8 @@ from boostlab.cases import Case, Cases
 from boostlab.values import pack
 
 POOL = 4  # inputs drawn for each one kept
-SEARCH = 300  # inputs tried on a known mistake, for each check
-SHRINK = 1_000  # further inputs tried to make it smaller
+SEARCH = (30, 400)  # inputs tried on a mistake in each check: a glance, then a hard look
+SHRINK = 600  # further inputs tried to make it smaller
 Smallest = dict[str, tuple[int, list] | None]  # by mistake or check: a check, and its arguments
 
 
@@ -70,6 +72,7 @@ def smallest(
     exercise: Exercise,
     check: int,
     fails: Callable[[Case], object],
+    tries: int = SEARCH[1],
     scale: str = "usual",
     seconds: float = np.inf,
 ) -> Case | None:
@@ -85,7 +88,7 @@ def smallest(
             found.append(case)
             raise AssertionError
 
-    _explore(exercise, check, visit, 0, SEARCH, scale)
+    _explore(exercise, check, visit, 0, tries, scale)
     return min(reversed(found), key=lambda case: case.size, default=None)
 
 
@@ -94,22 +97,28 @@ def smallest_inputs(exercise: Exercise, known: Smallest, key: Callable[[str], st
 
     They do not depend on the seed, so those in `known` are kept. `key` hashes what they do rest on.
     """
-    checks = range(len(exercise.checks))
-    searches: dict[str, tuple[range, Callable[[Case], object]]] = {
-        key(str(check)): (checks[check : check + 1], bool) for check in checks
-    }
+    checks, found = range(len(exercise.checks)), Smallest()
+
+    def search(name: str, fails: Callable[[Case], object], among: Sequence[int]) -> None:
+        with suppress(UnsatisfiedAssumption):
+            if (stored := known.get(name)) and fails(exercise.case(*stored)):
+                found[name] = stored
+                return
+        found[name] = None
+        for tries, check in product(SEARCH, among):
+            simplest = found.get(key(str(check)))
+            case = exercise.case(*simplest) if simplest else None
+            if not (case and fails(case)):
+                case = smallest(exercise, check, fails, tries)
+            if case:
+                found[name] = check, case.args
+                return
+
+    for check in checks:
+        search(key(str(check)), bool, [check])
     for mistake in exercise.mistakes:
-        wrong = exercise.wrong(mistake)
-        searches[key(mistake.body)] = checks, lambda case, f=wrong: exercise.fault(f, case)  # type: ignore[misc]
-    found: Smallest = {}
-    for name, (among, fails) in searches.items():
-        if stored := known.get(name):
-            with suppress(UnsatisfiedAssumption):
-                if fails(exercise.case(*stored)):
-                    found[name] = stored
-                    continue
-        case = next(filter(None, (smallest(exercise, check, fails) for check in among)), None)
-        found[name] = (case.check, case.args) if case else None
+        for body, wrong in zip(mistake.bodies, exercise.wrong(mistake)):
+            search(key(body), partial(exercise.fault, wrong), checks)
     return found
 
 
@@ -136,15 +145,17 @@ def draw(exercise: Exercise, seed: str, smallest_known: Smallest) -> Cases:
     found: list[Case] = []
     for index, check in enumerate(exercise.checks):
         written = [args for at, args in filter(None, smallest_known.values()) if at == index]
-        found += [exercise.case(index, args) for args in [*written, *map(packed, check.also)]]
+        for args in [*written, *map(packed, check.also)]:
+            with suppress(UnsatisfiedAssumption):
+                found.append(exercise.case(index, args))
         found += _drawn(exercise, index, check.cases, number, "usual")
         found += _drawn(exercise, index, check.large, number, "large")
     cases = list({(case.check, repr(case.args)): case for case in found}.values())
     mistakes = {}
     for mistake in exercise.mistakes:
-        wrong = exercise.wrong(mistake)
-        if any(faults := [exercise.fault(wrong, case) for case in cases]):
-            evidence = [pack(fault and fault.evidence) for fault in faults]
+        forms = [[exercise.fault(f, case) for case in cases] for f in exercise.wrong(mistake)]
+        evidence = [[pack(f and f.evidence) for f in faults] for faults in forms if any(faults)]
+        if evidence:
             mistakes[mistake.id] = {"hint": mistake.hint, "evidence": evidence}
     checks = [(check.statement, check.share) for check in exercise.checks]
     return Cases(exercise.name, exercise.params, checks, cases, mistakes)

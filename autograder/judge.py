@@ -123,9 +123,8 @@ class Judge:
 
         exercise = catalogue.load(self.course, verdict.name)
         is_large = stored.size > 4 * BY_HAND
-        case = generate.smallest(
-            exercise, stored.check, fails, "any" if is_large else "usual", SHRINK_SECONDS
-        )
+        scale = "any" if is_large else "usual"
+        case = generate.smallest(exercise, stored.check, fails, scale=scale, seconds=SHRINK_SECONDS)
         if case and case.size < stored.size:
             case, outcome, fault = found[id(case)]
             assert fault
@@ -155,5 +154,6 @@ class Judge:
             error := program.syntax_error_beside(program.answers[name])
         ):
             verdict.notes.append(f"In this cell, {error}.")
-        variables = program.reads(set(own) - others).intersection(self.course.demonstrations)
-        blame_variables(verdict, variables)
+        functions = {name for index in own for name in program.statements[index].defines}
+        variables = program.reads(set(own) - others) - functions
+        blame_variables(verdict, variables, self.course.demonstrations, self.cases[name].params)

@@ -85,6 +85,7 @@ def _draw(root: Path, name: str, seed: int | str, folder: Path) -> None:
     from autograder import catalogue, generate  # hypothesis stays off the grading path
 
     course = Course(root)
+    made_from: dict = {"fingerprint": fingerprint(course, name, seed)}
     exercise = catalogue.load(course, name)
     checks = (course.exercise_folder / f"{name}.py").read_text("utf-8-sig").split("\nMISTAKES")[0]
     data = [text for text in _texts(course, name)[1:] if "import" in text]
@@ -95,7 +96,5 @@ def _draw(root: Path, name: str, seed: int | str, folder: Path) -> None:
         key=lambda what: files.digest(what, checks, data),
     )
     drawn = generate.draw(exercise, str(seed), smallest)
-    drawn.made_from = {"fingerprint": fingerprint(course, name, seed)}
-    if seed != PUBLIC:
-        drawn.made_from["smallest"] = smallest
+    drawn.made_from = made_from | ({} if seed == PUBLIC else {"smallest": smallest})
     files.write(folder / f"{name}.json", drawn.to_json())

@@ -99,6 +99,7 @@ def plot_error(errors: np.ndarray, ax: plt.Axes) -> None:
     """Draw the errors against the round on ax, and label both axes.
 
     Count rounds from 0 or from 1. Use a line, steps or markers.
+    The grader's ax is the current axes, so plt.plot and the like reach it too.
     """
     ### BEGIN SOLUTION
     ax.plot(np.arange(1, len(errors) + 1), errors, marker=".")

@@ -1,10 +1,14 @@
+import json
+
 import pytest
-from kit import ROOT
+from kit import ROOT, Marks
 
 from autograder import store
 from autograder.course import Course
 from autograder.judge import Judge
 from autograder.sandbox.client import Sandbox
+from boostlab.cells import read_cells
+from boostlab.program import Program
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +21,18 @@ def judge(course):
     judge = Judge(course, store.read(course, store.hidden_folder(course)), Sandbox(course))
     yield judge
     judge.close()
+
+
+@pytest.fixture
+def mark(judge):
+    """Grade a notebook or a script's text in this process."""
+
+    def mark(work):
+        name, text = ("a.py", work) if isinstance(work, str) else ("a.ipynb", json.dumps(work))
+        program = Program(read_cells(name, text.encode()), judge.course.functions)
+        return Marks({verdict.name: verdict for verdict in judge.mark(program)}, program.repairs)
+
+    return mark
 
 
 @pytest.fixture

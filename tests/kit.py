@@ -4,12 +4,23 @@ import json
 import subprocess
 import sys
 import textwrap
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import Course
 
 ROOT = Path(__file__).parents[1]
 COURSE = Course(ROOT)
+
+
+@dataclass
+class Marks:
+    verdicts: dict
+    repairs: list
+
+    @property
+    def lost(self):
+        return {v.name: v.max_score - v.score for v in self.verdicts.values() if v.score < v.max_score}
 
 
 def blank():

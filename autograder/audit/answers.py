@@ -33,7 +33,8 @@ def mistakes(course: Course) -> Iterator[Answer]:
     for name in course.exercises:
         exercise = catalogue.load(course, name)
         for mistake in exercise.mistakes:
-            yield Answer("mistake", name, mistake.id, mistake.source(name, exercise.params))
+            for source in mistake.sources(name, exercise.params):
+                yield Answer("mistake", name, mistake.id, source)
 
 
 def mutated(course: Course) -> Iterator[Answer]:

@@ -55,7 +55,9 @@ def _chunks(items: list[Answer]) -> list[list[Answer]]:
 def solved_with(course: Course, answer: Answer) -> Program:
     """The answer takes the place of the solutions that it defines."""
     replaced = Program([Cell(answer.code)], course.functions).answers
-    cells = [Cell(course.solution(name), place=name) for name in course.functions if name not in replaced]
+    cells = [
+        Cell(course.solution(name), place=name) for name in course.functions if name not in replaced
+    ]
     return Program([*cells, Cell(answer.code, place="the answer")], course.functions)
 
 

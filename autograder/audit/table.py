@@ -44,7 +44,9 @@ def report(findings: list[Finding], exercises: list[str]) -> tuple[list[str], bo
     groups, seeds = list(by_answer.values()), list(dict.fromkeys(f.seed for f in findings))
     lines = [f"{'':24}{'  '.join(heading for heading, *_ in COLUMNS)}"]
     for name in [*exercises, ""]:
-        lines.append(row(name or "whole solutions", [g for g in groups if g[0].answer.exercise == name]))
+        lines.append(
+            row(name or "whole solutions", [g for g in groups if g[0].answer.exercise == name])
+        )
     lines += ["", row("on every set", groups)]
     for seed in seeds:
         title = "on the public cases" if seed == PUBLIC else f"on seed {seed}"
@@ -59,6 +61,9 @@ def report(findings: list[Finding], exercises: list[str]) -> tuple[list[str], bo
                 short.append(f"  not {heading}: {answer.exercise} {answer.id} on {where}: {found}")
     survivors = [f.answer for f in findings if f.answer.kind == "mutant" and not _caught(f)]
     if survivors:
-        lines += ["", "Mutants that pass. Each is either another right answer, or a gap in a check:"]
+        lines += [
+            "",
+            "Mutants that pass. Each is either another right answer, or a gap in a check:",
+        ]
         lines += [f"  {answer.exercise}: {answer.id}" for answer in survivors]
     return lines + (["", "Falls short:", *short] if short else []), not short

@@ -12,7 +12,7 @@ from autograder.declare import require, size
 STEPS = [0, 1, 2, -1, 3, -2, 4, -3, 5, -4, -5]
 UNITS = [(0, 1), (0, 0.3), (100, 10), (-40, 0.7), (2000, 250), (0.02, 0.002)]  # offset, step
 ALPHAS = [1.0, 0.5, 2.0, 0.3, 0.8, 1.4, 0.15, 0.65, 3.1, 0.45, 0.04, 1.02]
-CLASSES = [0, 1, 2, -1, 3, 5, 7, 10, -4, 12, 40, -20, 300]
+CLASSES = [0, 1, 2, -1, 3, 5, 7, 10, -4, 12, 25, -9, 16]
 Range = tuple[int, ...]  # least, most, and perhaps the size in a large case
 
 
@@ -95,5 +95,6 @@ class Data:
         self, classes: list[int], rounds: Range, alphas: Sequence[float] = ALPHAS
     ) -> dict[tuple[int, int], tuple]:
         pairs = list(combinations(classes, 2))
-        order = np.argsort(self.picks([0, 1], len(pairs)), kind="stable")
+        is_plain = classes == list(range(len(classes)))  # odd classes come in an odd order too
+        order = np.argsort(self.picks([0] if is_plain else [0, 1], len(pairs)), kind="stable")
         return {pairs[i]: self.model(rounds, alphas) for i in order}

@@ -34,7 +34,7 @@ def right_runs(
         if len(run) == T or errors[least] > 0.5 - 1e-9:
             yield np.array(run, float).reshape(-1, 4).round(7)
             return
-        require(0.002 < errors[least] < 0.49)
+        require(0.001 < errors[least] < 0.498)
         moves = (wrong * weight) @ (weight @ drift - drift)
         reach = SLACK * np.abs(moves - moves[least]).sum(axis=1) + 2e-5
         for split in np.flatnonzero(errors - errors[least] <= reach):

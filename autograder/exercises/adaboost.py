@@ -40,6 +40,14 @@ def converges(x: np.ndarray, label: np.ndarray, candidates: np.ndarray, T: int) 
     return Converges(candidates, says(candidates, x) * label, T)
 
 
+def corners(counts: list[int], label: list[int]) -> tuple:
+    """Points heaped on the corners of a square, for errors that small data cannot give."""
+    x = np.repeat([[0.0, 0], [0, 1], [1, 0], [1, 1]], counts, axis=0)
+    candidates = np.array([[0.5, dim, pos] for dim in (0, 1) for pos in (1, -1)])
+    return x, np.repeat(label, counts), candidates, 2
+
+
+EXTREMES = [corners([300, 1, 150, 100], [-1, 1, 1, 1]), corners([60, 61, 60, 63], [1, -1, -1, 1])]
 CHECKS = [
     Check(
         "Each round takes a best stump, with the right alpha",
@@ -60,7 +68,14 @@ CHECKS = [
     Check(
         "Keeps a perfect stump, with a finite alpha", 1, learnable(1, (1, 3)), right_runs, cases=3
     ),
-    Check("Copes when no stump beats a coin", 0.5, inputs((2, 3), (1, 1)), right_runs, cases=4),
+    Check(
+        "Copes with errors near 0, near 1/2, and of 1/2",
+        0.5,
+        inputs((2, 3), (1, 1)),
+        right_runs,
+        cases=4,
+        also=EXTREMES,
+    ),
     Check("A point on the threshold gets pos", 1, inputs((2, 3), touching=True), full_run, cases=5),
 ]
 
@@ -90,6 +105,7 @@ def loop(
     """
 
 
+WRONG = "np.sum(np.dot(alpha[:{0}], [weakClassifier_predict(*r, x) for r in h[:{0}]]) * label < 0)"
 MISTAKES = [
     Mistake(
         "weights-unchanged",
@@ -161,8 +177,13 @@ MISTAKES = [
         "A stump that was used before may be the best one again. Keep it among the candidates.",
         loop(
             then="candidates = candidates[(candidates != row).any(axis=1)]",
-            stop="if len(candidates) < 2: break",
+            choose="row, e = best_weakClassifier(candidates if len(candidates) else np.array(h), x, w, label)",
         ),
+        loop(
+            then="candidates = np.delete(candidates, (candidates == row).all(axis=1).argmax(), 0)",
+            choose="row, e = best_weakClassifier(candidates if len(candidates) else np.array(h), x, w, label)",
+        ),
+        loop(stop="if any((row == r).all() for r in h): break"),
     ),
     Mistake(
         "one-round-short",
@@ -183,6 +204,7 @@ MISTAKES = [
         "stops-at-weak-stump",
         "It stops while a stump still beats a coin. Any error below 1/2 is of use.",
         loop(stop="if 0.4 < e < 0.499: break"),
+        loop(stop="if 0.45 < e < 0.499: break"),
     ),
     Mistake(
         "perfect-dropped",
@@ -211,5 +233,38 @@ MISTAKES = [
         "float-dim",
         hints.FLOAT_DIM,
         loop(predict="np.where(x[:, row[1]] >= row[0], row[2], -row[2])"),
+    ),
+    Mistake(
+        "stops-when-error-rises",
+        "The training error may rise or stall on its way down. That is no reason to stop.",
+        *[
+            loop(then=f"if t and {WRONG.format('t + 1')} {sign} {WRONG.format('t')}: break")
+            for sign in (">", ">=")
+        ],
+    ),
+    Mistake(
+        "stops-at-good-stump",
+        "A small error is not yet a perfect stump. Stop early only at exactly 0.",
+        loop(then="if e < 0.01: break"),
+    ),
+    Mistake(
+        "classes-balanced",
+        "The first weights are uniform over the points, whatever their class.",
+        loop(start="np.array([1 / len(set(label)) / np.sum(label == y) for y in label])"),
+    ),
+    Mistake(
+        "last-candidate-updates",
+        "The update uses the last candidate tried, not the one that was chosen.",
+        loop(predict="weakClassifier_predict(*candidates[-1], x)"),
+    ),
+    Mistake(
+        "base-10",
+        "The alphas use the logarithm to base 10. Which one is ln?",
+        loop(alpha="compute_alpha(e) / np.log(10)"),
+    ),
+    Mistake(
+        "error-stored",
+        "`alpha` holds each round's error, not its alpha.",
+        loop(then="alpha[-1] = e"),
     ),
 ]

@@ -3,24 +3,30 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from autograder.declare import Check, Mistake
+from autograder.declare import Check, Mistake, require
 from boostlab.rules import Best
 
 from . import _hints as hints
 from . import ref
 from ._data import Data
+from ._votes import says
 
 
 @st.composite
-def inputs(draw: st.DrawFn, extreme: bool = False, **how: Any) -> tuple:
+def inputs(draw: st.DrawFn, least: float | None = None, **how: Any) -> tuple:
+    """The `least` error is 0, about 1/2, or by default well between."""
     data = Data(draw, n=(2, 7, 40), **how)
     candidates, x, weight, label = data.candidates((1, 4, 55)), data.x, data.weight(), data.label()
-    if data.n > 30:  # in a long table, the best comes late
-        candidates = candidates[np.argsort(-best(candidates, x, weight, label).errors)]
-    if extreme:  # each point has a twin of the other class, and of about the same weight
+    if least == 0:
+        label = says(candidates, x)[data.pick(range(len(candidates)))].astype(int)
+    elif least:  # each point gets a twin of the other class, and of about the same weight
         twins = weight * (1 + data.picks([0, 0.002, 0.0006], data.n) * data.pick([0, 1]))
         x, label, weight = np.vstack([x, x]), np.r_[label, -label], np.r_[weight, twins]
-    return candidates, x, weight / weight.sum(), label
+    errors = best(candidates, x, weight := weight / weight.sum(), label).errors
+    require(least is not None or 0 < errors.min() < 0.49)
+    if data.n > 30:  # in a long table, the best comes late
+        candidates = candidates[np.argsort(-errors)]
+    return candidates, x, weight, label
 
 
 def best(candidates: np.ndarray, x: np.ndarray, weight: np.ndarray, label: np.ndarray) -> Best:
@@ -30,10 +36,11 @@ def best(candidates: np.ndarray, x: np.ndarray, weight: np.ndarray, label: np.nd
 
 CHECKS = [
     Check(
-        "Returns a candidate of least error, and that error", 3, inputs(), best, cases=14, large=1
+        "Returns a candidate of least error, and that error", 3.5, inputs(), best, cases=14, large=1
     ),
-    Check("Copes when the least error is 1/2, or nearly", 1, inputs(extreme=True), best),
-    Check("A point on the threshold gets pos", 1, inputs(touching=True), best),
+    Check("Copes when the least error is 1/2, or nearly", 0.5, inputs(least=0.5), best),
+    Check("Finds a perfect stump", 0.5, inputs(least=0), best, cases=4),
+    Check("A point on the threshold gets pos", 0.5, inputs(touching=True), best),
 ]
 
 ERRORS = "e = np.array([weakClassifier_error(*c, x, weight, label) for c in candidates])\n"
@@ -99,11 +106,15 @@ MISTAKES = [
         "starts-at-half",
         "When no stump beats 1/2, none is chosen. What should the best error start at?",
         ERRORS + "return (candidates[e.argmin()] if e.min() < 0.5 else None), e.min()",
+        ERRORS
+        + "row = candidates[e.argmin()] if e.min() < 0.5 else np.zeros(3)\nreturn row, e.min()",
     ),
     Mistake(
         "perfect-skipped",
         "An error of 0 is passed over. Is it being read as False?",
         ERRORS + "e[e == 0] = 9\n" + LEAST,
+        ERRORS
+        + "i = 0\nfor k in range(len(e)):\n    i = k if not e[i] or e[k] < e[i] else i\nreturn candidates[i], e[i]",
     ),
     Mistake(
         "sign-not-flipped",
@@ -114,11 +125,14 @@ MISTAKES = [
         "errors-rounded",
         "Errors that are close are treated as equal. Compare them as they are.",
         ERRORS + "i = e.round(2).argmin()\nreturn candidates[i], e[i]",
+        ERRORS + "i = e.round(3).argmin()\nreturn candidates[i], e[i]",
     ),
     Mistake(
         "weights-ignored",
         "Every point counts the same here. Where does `weight` come in?",
         "weight = np.ones(len(x)) / len(x)\n" + ERRORS + LEAST,
+        ERRORS
+        + "i = np.argmin([np.sum(weakClassifier_predict(*c, x) != label) for c in candidates])\nreturn candidates[i], e[i]",
     ),
     Mistake(
         "threshold-truncated",
@@ -127,4 +141,15 @@ MISTAKES = [
     ),
     Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
     Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
+    Mistake(
+        "one-sign-tried",
+        "Only half of the candidates are tried. The best one may have either sign.",
+        ERRORS + "e[candidates[:, 2] < 0] = 9\n" + LEAST,
+        ERRORS + "e[1::2] = 9\n" + LEAST,
+    ),
+    Mistake(
+        "accuracy-returned",
+        "The row is right, but the number is its accuracy, not its error.",
+        ERRORS + "return candidates[e.argmin()], 1 - e.min()",
+    ),
 ]

@@ -43,7 +43,12 @@ def rows(steps: str, dims: str = "x.T", signs: str = "1, -1", row: str = "t, d, 
 MISTAKES = [
     Mistake("one-sign", hints.ONE_SIGN, rows("v", signs="1")),
     Mistake("zero-one-sign", "The two signs are +1 and -1, not 0 and 1.", rows("v", signs="0, 1")),
-    Mistake("two-dimensions", hints.TWO_DIMS, rows("v", dims="[x[:, 0], x[:, 1]]")),
+    Mistake(
+        "two-dimensions",
+        hints.TWO_DIMS,
+        rows("v", dims="[x[:, 0], x[:, 1]]"),
+        rows("v", dims="x.T[:2]"),
+    ),
     Mistake("first-dimension-only", hints.FIRST_DIM, rows("v", dims="x.T[:1]")),
     Mistake("last-dimension-skipped", hints.SKIPS_LAST, rows("v", dims="x.T[:-1]")),
     Mistake("dim-first", hints.DIM_FIRST, rows("v", row="d, t, s")),
@@ -71,10 +76,21 @@ MISTAKES = [
         rows("np.linspace(v[0], v[-1], len(x))"),
     ),
     Mistake(
-        "values-rounded", "Rounding merges values that are close but distinct.", rows("v.round(2)")
+        "values-rounded",
+        "Rounding merges values that are close but distinct.",
+        rows("v.round(2)"),
+        rows("v.round(3)"),
+        rows("v.round(1)"),
+        rows("v.round(4)"),
     ),
     Mistake(
-        "fixed-margin", "A fixed step to the side can jump over a narrow gap.", rows("v - 0.001")
+        "fixed-margin",
+        "A fixed step to the side can jump over a narrow gap.",
+        rows("v - 0.001"),
+        *[
+            rows(f"v {step}")
+            for step in ("+ 0.001", "+ 1e-4", "- 1e-4", "+ 0.01", "- 0.01", "+ 0.5", "- 0.5")
+        ],
     ),
     Mistake(
         "threshold-truncated",
@@ -85,5 +101,7 @@ MISTAKES = [
         "too-many",
         "There are more rows than splits. One threshold a gap is enough.",
         rows("x.ravel()"),
+        rows("np.unique(x)"),
+        rows("[*column, *(v[1:] + v[:-1]) / 2]"),
     ),
 ]

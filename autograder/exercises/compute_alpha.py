@@ -29,7 +29,13 @@ GUARD = "e = min(max(error, 1e-10), 1 - 1e-10)\n"
 FORMULA = "return 0.5 * np.log((1 - e) / e)"
 NO_GUARD = "What does the formula do at an error of 0, or of 1? Keep it a little away from both."
 MISTAKES = [
-    Mistake("no-guard", NO_GUARD, "e = error\n" + FORMULA),
+    Mistake(
+        "no-guard",
+        NO_GUARD,
+        "e = error\n" + FORMULA,
+        "import math\nreturn 0.5 * math.log((1 - error) / error)",
+        "import math\nreturn 0.5 * (math.log(1 - error) - math.log(error))",
+    ),
     Mistake(
         "infinite-at-ends",
         "An infinite alpha turns the next weights into nan. Keep it finite.",
@@ -39,6 +45,7 @@ MISTAKES = [
         "no-guard-at-one",
         "An error of 0 is handled. What is the logarithm of, at an error of 1?",
         "e = max(error, 1e-10)\n" + FORMULA,
+        "import math\nreturn 0.5 * math.log((1 - error) / max(error, 1e-10))",
     ),
     Mistake(
         "no-guard-at-zero",
@@ -49,11 +56,14 @@ MISTAKES = [
         "guard-too-wide",
         "The guard is so wide that it changes errors near 0.001 and 0.999.",
         "e = min(max(error, 0.01), 0.99)\n" + FORMULA,
+        *[f"e = np.clip(error, {g}, 1 - {g})\n" + FORMULA for g in (0.005, 0.05)],
+        *[f"return 0.5 * np.log((1 - error + {g}) / (error + {g}))" for g in (1e-5, 1e-4, 1e-3)],
     ),
     Mistake(
         "zero-at-ends",
         "A perfect stump gets no say at all here. Should it not get a large one?",
         "if error in (0, 1): return 0\ne = error\n" + FORMULA,
+        "if error == 0: return 0\n" + GUARD + FORMULA,
     ),
     Mistake(
         "positive-at-one",
@@ -90,6 +100,9 @@ MISTAKES = [
         "brackets",
         "Check the brackets: the whole ratio goes inside the logarithm.",
         GUARD + "return 0.5 * np.log(1 - e) / e",
+        GUARD + "return 0.5 * np.log(1 - e / e)",
+        GUARD + "return 0.5 * np.log(1 - e) - np.log(e)",
+        GUARD + "return 0.5 * np.log(1 - e) / np.log(e)",
     ),
     Mistake(
         "never-negative",

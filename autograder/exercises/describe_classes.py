@@ -114,4 +114,19 @@ MISTAKES = [
     Mistake(
         "classes-numbered", hints.NUMBERED, describe(start="range(len(np.unique(list(models))))")
     ),
+    Mistake(
+        "threshold-rounded",
+        "The threshold is rounded. Return it as it is.",
+        *[describe().replace(", t,", f", round(t, {k}),") for k in (2, 1)],
+    ),
+    Mistake(
+        "one-shared-list",
+        "All classes share one list. Each needs a list of its own.",
+        describe().replace("{c: [] for c in", "{c: shared for shared in [[]] for c in"),
+    ),
+    Mistake(
+        "entries-overwritten",
+        "Each model replaces a class's earlier entries. Add to its list.",
+        describe().replace("found[c].append(", "found[c] = []; found[c].append("),
+    ),
 ]

@@ -39,7 +39,12 @@ EVEN = "np.linspace(low[d], high[d], n_steps)"
 MISTAKES = [
     Mistake("one-sign", hints.ONE_SIGN, rows(EVEN, signs="1")),
     Mistake("zero-one-sign", "The two signs are +1 and -1, not 0 and 1.", rows(EVEN, signs="0, 1")),
-    Mistake("two-dimensions", hints.TWO_DIMS, rows(EVEN, dims="2")),
+    Mistake(
+        "two-dimensions",
+        hints.TWO_DIMS,
+        rows(EVEN, dims="2"),
+        rows(EVEN, dims="min(2, x.shape[1])"),
+    ),
     Mistake("first-dimension-only", hints.FIRST_DIM, rows(EVEN, dims="1")),
     Mistake("last-dimension-skipped", hints.SKIPS_LAST, rows(EVEN, dims="x.shape[1] - 1")),
     Mistake("dim-first", hints.DIM_FIRST, rows(EVEN, row="d, t, s")),
@@ -52,7 +57,13 @@ MISTAKES = [
         "Every dimension gets the range of the first one.",
         rows("np.linspace(low[0], high[0], n_steps)"),
     ),
-    Mistake("toy-range", hints.TOY_RANGE, rows("np.linspace(-3, 3, n_steps)")),
+    Mistake(
+        "toy-range",
+        hints.TOY_RANGE,
+        rows("np.linspace(-3, 3, n_steps)"),
+        *[rows(f"np.linspace(-{k}, {k}, n_steps)") for k in (1, 2, 2.5)],
+        rows("np.linspace(0, 1, n_steps)"),
+    ),
     Mistake(
         "maximum-left-out",
         "The grid stops short of the maximum. How many gaps lie between n points?",
@@ -87,5 +98,29 @@ MISTAKES = [
         "threshold-truncated",
         "The thresholds are cut to whole numbers. What is your array's dtype?",
         rows(EVEN, row="int(t), d, s"),
+    ),
+    Mistake(
+        "zero-step",
+        "In a constant dimension the step is 0. `np.linspace` copes with that.",
+        rows(
+            "np.arange(low[d], high[d] + (high - low)[d] / n_steps / 2, (high - low)[d] / (n_steps - 1))"
+        ),
+    ),
+    Mistake(
+        "range-includes-zero",
+        "The range always reaches 0. What do your minimum and maximum start at?",
+        rows("np.linspace(low[d], max(high[d], 0), n_steps)"),
+        rows("np.linspace(min(low[d], 0), high[d], n_steps)"),
+        rows("np.linspace(0, high[d], n_steps)"),
+    ),
+    Mistake(
+        "range-of-a-point",
+        "`x[d]` is a point. The range is that of column d.",
+        rows("np.linspace(x[d].min(), x[d].max(), n_steps)"),
+    ),
+    Mistake(
+        "threshold-rounded",
+        "The thresholds are rounded. Keep them as they are.",
+        *[rows(EVEN + f".round({k})") for k in (2, 1, 3)],
     ),
 ]

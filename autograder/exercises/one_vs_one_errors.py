@@ -11,7 +11,7 @@ from ._votes import winners
 
 @st.composite
 def inputs(draw: st.DrawFn, uneven: bool = False, odd: bool = False) -> tuple:
-    data, T = Data(draw, n=(1, 8, 30), touching=odd), size(draw, 1, 4, 4)
+    data, T = Data(draw, n=(1, 6, 30), touching=odd), size(draw, 1, 4, 4)
     classes = data.classes((2, 4, 5), odd)
     models = data.models(classes, (1, 5) if uneven else (T, T))
     by_round = [winners(models, data.x, t) for t in range(1, T + 1)]
@@ -20,7 +20,10 @@ def inputs(draw: st.DrawFn, uneven: bool = False, odd: bool = False) -> tuple:
     # Mostly what some round answers, so that the error moves when the vote does.
     answers = [[tied[0] for tied in row] for row in by_round] + [data.picks(classes, data.n)]
     label = np.array(answers)[data.picks(range(T + 1), data.n), range(data.n)]
-    return models, data.x[clear], label[clear], T
+    x, label = data.x[clear], label[clear]
+    if not odd:  # every class occurs
+        x, label = np.vstack([x, np.resize(x, (len(classes), data.dims))]), np.r_[label, classes]
+    return models, x, label, T
 
 
 def curve(models: dict, x: np.ndarray, label: np.ndarray, T: int) -> Numbers:
@@ -31,7 +34,13 @@ def curve(models: dict, x: np.ndarray, label: np.ndarray, T: int) -> Numbers:
 CHECKS = [
     Check("Gives the error of the vote after each round", 2, inputs(), curve, large=1),
     Check("Models may be shorter or longer than T", 0.5, inputs(uneven=True), curve, cases=6),
-    Check("Class numbers may be any integers", 0.5, inputs(odd=True), curve, cases=5),
+    Check(
+        "Class numbers may be any integers, and label may lack some",
+        0.5,
+        inputs(odd=True),
+        curve,
+        cases=5,
+    ),
 ]
 
 
@@ -105,6 +114,8 @@ MISTAKES = [
         "length-from-models",
         "The result should have T entries, however long the models are.",
         errors(rounds=f"1, max({LENGTHS}) + 1"),
+        errors(rounds=f"1, min(T, max({LENGTHS})) + 1"),
+        errors(rounds=f"1, min(T, *({LENGTHS})) + 1"),
     ),
     Mistake("accuracy", hints.ACCURACY, errors(measure="np.mean(g == label)")),
     Mistake("counts-points", hints.COUNT, errors(measure="np.sum(g != label)")),
@@ -117,5 +128,15 @@ MISTAKES = [
         "classes-from-label",
         "`label` may lack some classes, which can still win. Take the classes from `models`.",
         errors(keep="set(pair) <= set(label) or len(set(label)) < 2"),
+    ),
+    Mistake(
+        "averaged-by-class",
+        "The error is averaged over the classes. Every point should count the same.",
+        errors(measure="np.mean([np.mean(g[label == c] != c) for c in set(label)])"),
+    ),
+    Mistake(
+        "percent",
+        "This is in percent. A share goes from 0 to 1.",
+        errors(measure="100 * np.mean(g != label)"),
     ),
 ]

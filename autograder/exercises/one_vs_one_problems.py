@@ -94,7 +94,7 @@ MISTAKES = [
     Mistake(
         "classes-min-to-max",
         hints.NUMBERED,
-        pairs("range(label.min(), min(label.max(), label.min() + 13) + 1)"),
+        pairs("range(label.min(), label.max() + 1)"),
     ),
     Mistake(
         "classes-unsorted",
@@ -110,5 +110,15 @@ MISTAKES = [
         "rows-out-of-order",
         "The rows and their labels are not in the same order.",
         pairs(rows="np.vstack([x[label == a], x[label == b]])"),
+    ),
+    Mistake(
+        "positions-for-classes",
+        "`a` and `b` are positions in the list of classes. Give the class numbers.",
+        "\n        label = np.unique(label, return_inverse=True)[1]" + pairs(),
+    ),
+    Mistake(
+        "all-rows-kept",
+        "The labels are those of the pair, but `x_ab` still has every row.",
+        pairs(rows="x"),
     ),
 ]

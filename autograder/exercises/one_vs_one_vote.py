@@ -121,4 +121,25 @@ MISTAKES = [
         "This is the number of wins. Return the class that has them.",
         vote(result="wins.max(axis=1)"),
     ),
+    Mistake(
+        "knockout",
+        "This is a knockout. Every duel counts, also those of a class that has lost one.",
+        """
+        classes = np.unique(list(models))
+        best = np.full(len(x), classes[0])
+        for b in classes[1:]:
+            best = np.array([a if strong_classify(*models[a, b], x)[i] > 0 else b for i, a in enumerate(best)])
+        return best
+        """,
+    ),
+    Mistake(
+        "last-duel-only",
+        "Only the last duel counts. Does your loop add, or overwrite?",
+        "(a, b), model = list(models.items())[-1]\nreturn np.where(strong_classify(*model, x) > 0, a, b)",
+    ),
+    Mistake(
+        "last-class-missing",
+        "The largest class is never an `a`. Take the classes from both halves of the keys.",
+        vote(result="c[wins[:, :-1].argmax(axis=1)]"),
+    ),
 ]

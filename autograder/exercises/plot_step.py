@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -12,17 +14,21 @@ from ._votes import says, signs
 
 @st.composite
 def inputs(draw: st.DrawFn, perfect: bool = False) -> tuple:
-    """Distinct points. Each class has right and wrong ones, unless the ensemble is `perfect`."""
-    data = Data(draw, n=(2, 4) if perfect else (5, 10), dims=(2, 2), touching=perfect)
-    (h, alpha), x = data.model((1, 2) if perfect else (3, 4)), np.unique(data.x, axis=0)
+    """A point in each cell that four stumps cut out. Each class has right and wrong points,
+    unless the ensemble is `perfect`: then the points lie on its lines."""
+    data = Data(draw, n=(1, 1), dims=(2, 2))
+    cells = np.array(list(product([0, 2, 4], [-3, 1, 7]))) + data.pick([0, 0.25, -0.25])
+    cuts = [(2, 0), (1, 1), (4, 0), (7, 1)] if perfect else [(1, 0), (-0.5, 1), (3, 0), (4.5, 1)]
+    cells = cells.round() if perfect else cells
+    x = (data.x + data.step * cells).round(9)
+    h = np.array(
+        [(data.x[0, d] + data.step[d] * at, d, data.pick([1, -1])) for at, d in cuts]
+    ).round(9)
+    alpha = np.roll([0.5, 0.9, 0.6, 1.5], data.pick(range(4)))
     guess = signs(h, alpha, x)
-    require(guess.all() and len(set(guess)) == 2 and (x[:, 0] != x[:, 1]).any())
-    if perfect:
-        require((guess != signs(h + [1e-9, 0, 0], alpha, x)).any())  # a point on a line decides
-        return h, alpha, x, guess, NewAxes()
-    label = guess * np.where(np.arange(len(x)) % 3, 1, -1)
-    require(len(set(zip(label, guess))) == 4 and len(set(h[:, 1])) == 2)
-    require(all((guess != other).any() for other in [*says(h, x), signs(h, alpha**0, x)]))
+    label = guess * np.where(np.arange(9) % 4 | perfect, 1, -1)
+    require(len(set(zip(label, guess))) == (2 if perfect else 4))
+    require(all((guess != other).any() for other in says(h, x)))
     return h, alpha, x, label, NewAxes()
 
 
@@ -147,4 +153,15 @@ MISTAKES = [
         figure(guess="weakClassifier_predict(*h[-1], x)"),
     ),
     Mistake("unweighted-vote", hints.UNWEIGHTED, figure(guess="strong_classify(h, alpha**0, x)")),
+    Mistake(
+        "marks-one-class",
+        "Only the mistakes on one of the two classes are marked.",
+        figure(marked="x[guess < label]"),
+        figure(marked="x[guess > label]"),
+    ),
+    Mistake(
+        "marks-everything",
+        "Every point has the further mark. Is the vote itself compared with the label, not its sign?",
+        figure(marked="x"),
+    ),
 ]

@@ -126,4 +126,14 @@ MISTAKES = [
         "The function seeds a generator of its own. Use the `rng` it is given.",
         "\n        rng = np.random.default_rng(0)" + draws(),
     ),
+    Mistake(
+        "whole-thresholds",
+        "The thresholds are whole numbers, and some leave the range. Draw real ones.",
+        draws(thresholds="np.trunc(rng.uniform(low[d], high[d]))"),
+    ),
+    Mistake(
+        "dimension-past-the-end",
+        "A dimension is drawn that `x` does not have. Is the upper end of your range included?",
+        draws(dims="rng.integers(x.shape[1] + 1, size=n)"),
+    ),
 ]

@@ -37,11 +37,17 @@ CHECKS = [
 
 SAYS = "says = np.array([weakClassifier_predict(*row, x) for row in h])\n"
 INLINE = "return np.sign(sum(a * {} for (t, d, p), a in zip(h, alpha)))"
+
+
+def tie_any_way(total: str) -> list[str]:
+    return [f"{SAYS}v = {total}\nreturn np.where(v == 0, {tie}, np.sign(v))" for tie in (0, 1, -1)]
+
+
 MISTAKES = [
     Mistake(
         "no-sign", "This is the vote itself. The answer is its sign.", SAYS + "return alpha @ says"
     ),
-    Mistake("unweighted-vote", hints.UNWEIGHTED, SAYS + "return np.sign(says.sum(axis=0))"),
+    Mistake("unweighted-vote", hints.UNWEIGHTED, *tie_any_way("says.sum(axis=0)")),
     Mistake(
         "zero-one",
         "This gives 0 and 1, or False and True. The classes are -1 and +1.",
@@ -60,27 +66,31 @@ MISTAKES = [
     Mistake(
         "last-stump-skipped",
         "The last stump never votes. Check the ends of your loop.",
-        SAYS + "return np.sign(alpha[:-1] @ says[:-1])",
+        *tie_any_way("alpha[:-1] @ says[:-1]"),
     ),
     Mistake(
         "cut-at-half",
         "The vote is compared with 1/2. With stumps that say -1 and +1, where is the middle?",
         SAYS + "return np.where(alpha @ says >= 0.5, 1, -1)",
+        SAYS + "return np.where(alpha @ says >= alpha.sum() / 2, 1, -1)",
     ),
     Mistake(
         "vote-truncated",
         "The vote is cut to a whole number before its sign is taken.",
-        SAYS + "return np.sign((alpha @ says).astype(int))",
+        *tie_any_way("(alpha @ says).astype(int)"),
     ),
     Mistake(
         "terms-truncated",
         "The votes are added up in an array of ints, which cuts each alpha.",
-        SAYS + "return np.sign(alpha.astype(int) @ says)",
+        *tie_any_way("alpha.astype(int) @ says"),
+        SAYS
+        + "v = 0\nfor a, s in zip(alpha, says):\n    v = np.trunc(v + a * s)\nreturn np.sign(v)",
     ),
     Mistake(
         "sign-of-alpha-lost",
         "A negative alpha turns its stump's vote around.",
         SAYS + "return np.sign(abs(alpha) @ says)",
+        *tie_any_way("alpha.clip(0) @ says"),
     ),
     Mistake(
         "nan-on-tie",
@@ -91,4 +101,24 @@ MISTAKES = [
     Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
     Mistake("zero-on-threshold", hints.SIGN_ZERO, INLINE.format("p * np.sign(x[:, int(d)] - t)")),
     Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
+    Mistake(
+        "first-stump-skipped",
+        "The first stump never votes. Indices start at 0.",
+        *tie_any_way("alpha[1:] @ says[1:]"),
+    ),
+    Mistake(
+        "strongest-stump-only",
+        "The stump of largest alpha decides alone. All of them should vote.",
+        SAYS + "return says[alpha.argmax()]",
+    ),
+    Mistake(
+        "zero-one-votes",
+        "A stump that says -1 should vote against, not abstain.",
+        *tie_any_way("alpha @ (says > 0)"),
+    ),
+    Mistake(
+        "one-sided-threshold",
+        hints.ONE_SIDED,
+        INLINE.format("np.where(p * x[:, int(d)] >= p * t, 1, -1)"),
+    ),
 ]

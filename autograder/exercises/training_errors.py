@@ -16,13 +16,14 @@ def answers(h: np.ndarray, alpha: np.ndarray, x: np.ndarray) -> np.ndarray:
 
 
 @st.composite
-def inputs(draw: st.DrawFn, alphas: list[float] = ALPHAS, **how: Any) -> tuple:
+def inputs(draw: st.DrawFn, alphas: list[float] = ALPHAS, zero: bool = False, **how: Any) -> tuple:
     data = Data(draw, **{"n": (2, 7, 110), **how})
     h, alpha = data.model((1, 6, 12), alphas)
     by_round = answers(h, alpha, data.x)
     require(alphas != ALPHAS or by_round.all())
-    perfect = np.where(data.pick(by_round) < 0, -1, 1)  # the error touches 0 on the way
-    return h, alpha, data.x, data.pick([data.label(), data.label(), perfect])
+    label = np.where(data.pick(by_round) < 0, -1, 1) if zero else data.label()
+    require(zero or (by_round[:-1] != label).any(axis=1).all())
+    return h, alpha, data.x, label
 
 
 def curve(h: np.ndarray, alpha: np.ndarray, x: np.ndarray, label: np.ndarray) -> Numbers:
@@ -33,7 +34,9 @@ def curve(h: np.ndarray, alpha: np.ndarray, x: np.ndarray, label: np.ndarray) ->
 CHECKS = [
     Check("Gives the error of the first t stumps together", 3, inputs(), curve, cases=14, large=1),
     Check("A point on a threshold gets pos", 0.5, inputs(n=(1, 5), touching=True), curve, cases=6),
-    Check("Copes with votes of exactly 0", 0.5, inputs(TIED), curve, cases=3),
+    Check(
+        "Copes with a vote or an error of exactly 0", 0.5, inputs(TIED, zero=True), curve, cases=6
+    ),
 ]
 
 
@@ -76,7 +79,12 @@ MISTAKES = [
         "The entry for the whole ensemble is missing. Check the ends of your loop.",
         errors(rounds="1, len(h)"),
     ),
-    Mistake("unweighted-vote", hints.UNWEIGHTED, errors("strong_classify(h[:t], np.ones(t), x)")),
+    Mistake(
+        "unweighted-vote",
+        hints.UNWEIGHTED,
+        errors("strong_classify(h[:t], np.ones(t), x)"),
+        errors("np.sign(" + VOTE.format("weakClassifier_predict(u, d, p, x) / a") + ".round(9))"),
+    ),
     Mistake(
         "no-sign",
         "The vote itself is compared with the label. Take its sign first.",
@@ -114,5 +122,22 @@ MISTAKES = [
         "stays-at-zero",
         "After the error reaches 0, a later stump can raise it again.",
         errors(result="e * np.cumprod(e > 0)"),
+        errors(result="e[: [*e, 0].index(0) + 1]"),
+    ),
+    Mistake(
+        "vote-overwritten",
+        "The running vote is replaced by its sign, so the earlier alphas are lost.",
+        """
+        vote, errors = 0, []
+        for row, a in zip(h, alpha):
+            vote = np.sign(vote + a * weakClassifier_predict(*row, x))
+            errors.append(np.mean(vote != label))
+        return errors
+        """,
+    ),
+    Mistake(
+        "last-stumps",
+        "Entry t - 1 uses the last t stumps, not the first t.",
+        errors("strong_classify(h[-t:], alpha[-t:], x)"),
     ),
 ]

@@ -124,4 +124,26 @@ MISTAKES = [
         "2 sqrt(e (1 - e)) is the sum only for the best alpha. Work the sum out.",
         NEW + "e = weight[prediction != label].sum()\nreturn w / (2 * np.sqrt(e * (1 - e)))",
     ),
+    Mistake(
+        "wrong-axis",
+        "Every weight becomes 1. Along which axis is the sum taken?",
+        "return np.ones(len(weight))",
+    ),
+    Mistake(
+        "sum-changes-in-loop",
+        "The sum changes while you divide by it. Work it out once, before the loop.",
+        NEW + "for i in range(len(w)):\n    w[i] /= w.sum()\nreturn w",
+    ),
+    Mistake(
+        "base-2",
+        "The base of the exponential is e.",
+        scaled("weight * 2.0 ** (-alpha * prediction * label)"),
+    ),
+    Mistake(
+        "broadcast-square",
+        "A column of shape (N, 1) meets a flat (N,) and makes an N by N table.",
+        scaled("weight * np.exp(-alpha * prediction * label[:, None])"),
+        scaled("weight * np.exp(-alpha * prediction[:, None] * label)"),
+        scaled("weight[:, None] * np.exp(-alpha * prediction * label)"),
+    ),
 ]

@@ -2,7 +2,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from autograder.declare import Check, Mistake
+from autograder.declare import Check, Mistake, require
 
 from . import _hints as hints
 from . import ref
@@ -10,17 +10,18 @@ from ._data import Data
 
 
 @st.composite
-def inputs(draw: st.DrawFn, agreement: int = 0, **how: Any) -> tuple:
+def inputs(draw: st.DrawFn, extreme: bool = False, **how: Any) -> tuple:
     data = Data(draw, **how)
-    stump = data.stump()
-    label = agreement * ref.weakClassifier_predict(*stump, data.x) if agreement else data.label()
+    says = ref.weakClassifier_predict(*(stump := data.stump()), data.x)
+    label = says * data.pick([1, -1]) if extreme else data.label()
+    require(extreme or len(set(says * label)) == 2)
     return *stump, data.x, data.weight(), label
 
 
 CHECKS = [
     Check("Adds up the weights of the misclassified points", 6, inputs(), cases=14, large=1),
-    Check("A point on the threshold gets pos", 3, inputs(n=(1, 5), touching=True), cases=16),
-    Check("A perfect stump has error 0", 1, inputs(agreement=1), cases=3),
+    Check("A point on the threshold gets pos", 3, inputs(n=(2, 5), touching=True), cases=16),
+    Check("The error may be exactly 0 or 1", 1, inputs(extreme=True, n=(1, 5)), cases=6),
 ]
 
 SAYS = "says = weakClassifier_predict(threshold, dim, pos, x)\n"
@@ -57,6 +58,7 @@ MISTAKES = [
         "zero-one",
         "The predictions are 0 and 1, but the labels are -1 and +1.",
         "says = (x[:, dim] >= threshold) == (pos > 0)" + TOTAL,
+        "says = pos * (x[:, dim] >= threshold)" + TOTAL,
     ),
     Mistake(
         "weights-ignored",
@@ -128,10 +130,40 @@ MISTAKES = [
         "broadcast-square",
         "A column of shape (N, 1) meets a flat (N,) and makes an N by N table.",
         SAYS + "return np.sum(weight * (says[:, None] != label))",
+        SAYS + "return np.sum(weight[:, None] * (says != label))",
+        SAYS + "return np.sum(weight * (says != label[:, None]))",
     ),
     Mistake(
         "weights-out-of-order",
         "The points were sorted, but their weights were not.",
         SAYS + "return weight[(says != label)[np.argsort(x[:, dim])]].sum()",
+        SAYS + "return np.sort(weight)[says != label].sum()",
+    ),
+    Mistake(
+        "error-clipped",
+        "The error may be exactly 0 or 1. Guard against that in alpha, not here.",
+        SAYS + "return np.clip(weight[says != label].sum(), 1e-3, 1 - 1e-3)",
+    ),
+    Mistake(
+        "weights-squared",
+        "Each wrong point counts by its weight, just once.",
+        SAYS + "return (weight[says != label] ** 2).sum()",
+    ),
+    Mistake(
+        "signed-sum",
+        "Mistakes on the two classes cancel here. Each should add its weight.",
+        SAYS + "return weight @ (says - label) / 2",
+        SAYS + "return abs(weight @ (says - label)) / 2",
+        SAYS + "return weight @ (label - says) / 2",
+    ),
+    Mistake(
+        "error-rounded",
+        "The error is rounded. Return it as it is.",
+        *[SAYS + f"return round(weight[says != label].sum(), {k})" for k in (2, 3, 4)],
+    ),
+    Mistake(
+        "first-wrong-only",
+        "Only the first wrong point counts. Is `return` inside the loop?",
+        SAYS + "return [*weight[says != label], 0][0]",
     ),
 ]

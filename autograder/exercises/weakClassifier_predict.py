@@ -36,6 +36,7 @@ MISTAKES = [
         "nearly-on-threshold",
         hints.NEARLY,
         "return np.where(x[:, dim] >= threshold - 1e-5 * max(1, abs(threshold)), pos, -pos)",
+        "return np.where((x[:, dim] >= threshold) | np.isclose(x[:, dim], threshold), pos, -pos)",
     ),
     Mistake("pos-ignored", hints.NO_POS, "return np.where(x[:, dim] >= threshold, 1, -1)"),
     Mistake("dim-ignored", hints.ONE_DIM, "return np.where(x[:, 0] >= threshold, pos, -pos)"),
@@ -68,6 +69,7 @@ MISTAKES = [
         "zero-one",
         "This gives 0 and 1, or False and True. A stump says +1 or -1.",
         "return np.where(x[:, dim] >= threshold, pos, -pos) > 0",
+        "return x[:, dim] >= threshold",
     ),
     Mistake(
         "minus-one-below",
@@ -93,5 +95,20 @@ MISTAKES = [
         out[out < threshold] = -pos
         return out
         """,
+    ),
+    Mistake(
+        "sign-on-one-side",
+        "The sign multiplies the data, but not the threshold. Let `pos` turn the answer instead.",
+        "return np.where(pos * x[:, dim] >= threshold, 1, -1)",
+    ),
+    Mistake(
+        "absolute-value",
+        "The size of each value is compared, without its sign.",
+        "return np.where(abs(x[:, dim]) >= threshold, pos, -pos)",
+    ),
+    Mistake(
+        "all-dimensions",
+        "Every column is compared. The stump looks at column `dim` alone.",
+        "return np.where(x >= threshold, pos, -pos)",
     ),
 ]

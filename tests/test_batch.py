@@ -1,0 +1,164 @@
+"""`boostlab grade` from end to end: nothing is lost, and nothing is left running."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from click.testing import CliRunner
+from kit import ROOT, blank, boostlab, cell, changed, result, save, solved
+
+from autograder import cli, files
+from autograder.judge import Judge
+
+HALF = changed("compute_alpha", "0.5 * ", "")
+ENDLESS = "def describe_classes(models, names):\n    while True: pass"
+
+
+@pytest.fixture
+def work(tmp_path):
+    save(solved(), tmp_path / "in/ada.ipynb")
+    save(solved(compute_alpha=HALF), tmp_path / "in/bo.ipynb")
+    return tmp_path / "in", tmp_path / "out"
+
+
+def in_process(*args):
+    return CliRunner().invoke(cli.main, list(map(str, args)))
+
+
+def until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_class_with_damaged_files(work):
+    folder, out = work
+    save(blank(), folder / "李雷.ipynb")
+    (folder / "cut.ipynb").write_text(json.dumps(solved())[:999])
+    heavy = solved()
+    cell(heavy, "summary")["outputs"] = [{"output_type": "stream", "text": "x" * 50_000_000}]
+    save(heavy, folder / "heavy.ipynb")
+    before = {path: path.stat().st_mtime_ns for path in folder.iterdir()}
+    c_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = boostlab("grade", folder, "--out", out, env=c_locale)
+    assert run.returncode == 0, run.stderr
+    found = {name: result(out, name) for name in ("ada", "bo", "李雷", "cut", "heavy")}
+    assert [(r["status"], r["score"]) for r in found.values()] == [
+        ("graded", 100),
+        ("graded", 94),
+        ("graded", 0),
+        ("unreadable", None),
+        ("graded", 100),
+    ]
+    assert [e["mistake"] for e in found["bo"]["exercises"] if e["mistake"]] == ["half-dropped"]
+    assert before == {path: path.stat().st_mtime_ns for path in folder.iterdir()}
+
+
+def test_regrading_says_what_moved_and_keeps_the_old_marks(work, own_course):
+    folder, out = work
+    boostlab("grade", folder, "--out", out, cwd=own_course)
+    stamp = (out / "students/ada/result.json").stat().st_mtime_ns
+    assert boostlab("grade", folder, "--out", out, "--fail-under", 95, cwd=own_course).returncode == 1
+    assert (out / "students/ada/result.json").stat().st_mtime_ns == stamp
+
+    path = own_course / "source/adaboost/adaboost.ipynb"
+    notebook = json.loads(path.read_bytes())
+    cell(notebook, "check_compute_alpha")["metadata"]["nbgrader"]["points"] = 8
+    save(notebook, path)
+    run = boostlab("grade", folder, "--out", out, cwd=own_course)
+    assert "ada: 100 -> 102 (compute_alpha 6 -> 8), as the points changed" in run.stdout
+    assert json.loads((out / "history/ada-result-1.json").read_bytes())["score"] == 100
+    assert "ada,graded,100" in (out / "history/grades-1.csv").read_text("utf-8-sig")
+
+
+def test_out_never_destroys_what_it_did_not_write(work):
+    folder, out = work
+    files.write(out / "grades.csv", "mine")
+    run = in_process("grade", folder, "--out", out)
+    assert (run.exit_code, (out / "grades.csv").read_text()) == (2, "mine")
+    assert "did not write" in run.output
+
+
+def test_a_fault_of_the_grader_is_not_a_zero(work, monkeypatch):
+    folder, out = work
+    with monkeypatch.context() as patch:
+        patch.setattr(Judge, "mark", lambda *args: 1 / 0)
+        assert in_process("grade", folder / "ada.ipynb", "--out", out).exit_code == 3
+    assert (result(out, "ada")["status"], result(out, "ada")["score"]) == ("error", None)
+    assert in_process("grade", folder / "ada.ipynb", "--out", out).exit_code == 0
+    assert result(out, "ada")["score"] == 100
+
+
+def test_a_full_disk_is_named(work, monkeypatch):
+    def full(*args):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(files, "write", full)
+    run = in_process("grade", work[0], "--out", work[1])
+    assert (run.exit_code, "disk is full" in run.output) == (2, True)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_batch_leaves_nothing_running_and_goes_on(work, how):
+    folder, out = work
+    save(solved(describe_classes=ENDLESS), folder / "cy.ipynb")
+    command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out, "--jobs", "2"]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL) as grader:
+        until(lambda: len(list(out.glob("students/*/result.json"))) == 2)
+        family = psutil.Process(grader.pid).children(recursive=True)
+        grader.send_signal(how)
+
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    until(lambda: all(map(is_gone, family)))
+    stamp = (out / "students/ada/result.json").stat().st_mtime_ns
+    assert boostlab("grade", folder, "--out", out).returncode == 0
+    assert result(out, "cy")["score"] == 95
+    assert (out / "students/ada/result.json").stat().st_mtime_ns == stamp
+
+
+def test_a_killed_worker_loses_nothing(work):
+    folder, out = work
+    for number in range(4):
+        save(solved(), folder / f"more{number}.ipynb")
+    command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out, "--jobs", "2"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as grader:
+        until(lambda: any(out.glob("students/*/result.json")))
+        next(p for p in psutil.Process(grader.pid).children() if p.children()).kill()
+    assert grader.returncode == 0
+    scores = [result(out, path.stem)["score"] for path in sorted(folder.iterdir())]
+    assert scores == [100, 94, 100, 100, 100, 100]
+
+
+def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
+    from distributed import LocalCluster
+
+    folder, out = work
+    for number in range(8):
+        save(solved(compute_alpha=HALF), folder / f"more{number}.ipynb")
+    options = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1)
+    with LocalCluster(n_workers=2, **options) as cluster:
+        command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out]
+        with subprocess.Popen([*command, "--cluster", cluster.scheduler_address], cwd=ROOT) as grader:
+            until(lambda: any(out.glob("students/*/result.json")) or grader.poll())
+            os.kill(cluster.workers[0].pid, signal.SIGKILL)
+    assert grader.returncode == 0
+    assert [result(out, path.stem)["score"] for path in sorted(folder.iterdir())] == [100] + [94] * 9
+
+
+def test_results_of_format_1_open():
+    from autograder.result import Result
+
+    stored = Result.read(ROOT / "tests/data/result-format-1.json")
+    assert (stored.score, stored.exercises[6].mistake) == (94, "half-dropped")

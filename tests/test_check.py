@@ -1,0 +1,57 @@
+"""`check` in the notebook agrees with the grader."""
+
+import matplotlib
+import pytest
+from kit import COURSE
+
+from autograder.audit import answers
+from boostlab import check, needs
+from boostlab.selfcheck import NotYet, judge
+
+matplotlib.use("agg")
+
+
+def notebook(*sources):
+    namespace = {}
+    for source in [COURSE.setup, *map(COURSE.solution, COURSE.functions), *sources]:
+        exec(source, namespace)
+    return namespace
+
+
+@pytest.mark.parametrize("name", COURSE.exercises)
+def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
+    assert check(notebook()[name]) is None
+    out, err = capsys.readouterr()
+    assert (out.startswith(f"{name}: "), err) == (True, "")
+
+
+def test_every_known_mistake_fails_under_its_own_name():
+    first = {(answer.exercise, answer.id): answer for answer in answers.mistakes(COURSE)}
+    solved = notebook()
+    for (name, id), answer in first.items():
+        if not name.startswith("plot"):  # the audit covers those, with figures built ahead
+            exec(answer.code, namespace := dict(solved))
+            assert (name, judge(name, namespace, namespace).mistake) == (name, id)
+
+
+def test_a_failure_raises_without_a_traceback(capsys):
+    namespace = notebook("def compute_alpha(error):\n    raise NotImplementedError()")
+    with pytest.raises(NotYet) as raised:
+        check(namespace["compute_alpha"])
+    assert len(raised.value._render_traceback_()) == 1
+    assert "not started" in capsys.readouterr().out
+    with pytest.raises(NotYet):
+        needs(namespace["compute_alpha"])
+
+
+def test_the_earlier_exercise_is_pointed_at(capsys):
+    namespace = notebook("def compute_alpha(error):\n    return error")
+    with pytest.raises(NotYet):
+        check(namespace["train_one_vs_one"])
+    assert "`compute_alpha`" in capsys.readouterr().out
+
+
+def test_reading_a_demonstration_s_variable_is_pointed_out(capsys):
+    reader = COURSE.solution("compute_alpha").replace("    return", "    print(toy_points)\n    return")
+    check(notebook("toy_points = 1", reader)["compute_alpha"])
+    assert "reads `toy_points`" in capsys.readouterr().out
