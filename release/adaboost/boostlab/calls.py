@@ -83,12 +83,13 @@ class Silence(io.TextIOBase):
 
 def run(function: Callable, inputs: list, namespace: dict, clock: Clock) -> list[Outcome]:
     """Call `function` on each of the packed `inputs`. The outcomes hold packed values."""
-    outcomes, pack = [], Packer()
+    outcomes, pack = [], Packer()  # one for all, so that the whole reply is limited in size
     with redirect_stdout(Silence()), redirect_stderr(Silence()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             with clock:
                 for args in inputs:
+                    pack.room = max(pack.room, 1_500)  # a huge result does not spoil the next
                     try:
                         outcomes.append(Outcome(pack(_call(function, unpack(args)))))
                     except MemoryError:

@@ -50,7 +50,7 @@ class Cases:
     params: list[str]
     checks: list[tuple[str, float]]  # statement and share; the first is the ordinary case
     cases: list[Case]
-    # id: {"hint": ..., "evidence": what the mistake gives on each case, None where it passes}
+    # id: {"hint": ..., "evidence": for each of its forms and each case, the fault's, or None}
     mistakes: dict[str, dict] = field(default_factory=dict)
     made_from: dict[str, Any] = field(default_factory=dict)
 
@@ -66,7 +66,7 @@ class Cases:
 
     @cached_property
     def evidence(self) -> dict[str, list]:
-        return {name: unpack(known["evidence"]) for name, known in self.mistakes.items()}
+        return {name: [*map(unpack, known["evidence"])] for name, known in self.mistakes.items()}
 
     def to_json(self) -> str:
         def plain(record: Any) -> dict:

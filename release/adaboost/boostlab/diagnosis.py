@@ -31,6 +31,8 @@ def diagnose(
         return None
     if all(outcome.value is None and not outcome.error for outcome in outcomes):
         return "no-return", "The function ends without `return`. Printing is not returning."
+    if all("NameError" in outcome.error for outcome, fault in zip(outcomes, faults) if fault):
+        return "undefined-name", "A name has no value. Is it misspelt, or set in a deleted cell?"
     seen = [fault and fault.evidence for fault in faults]
     check = min(case.check for case, fault in zip(cases.cases, faults) if fault)
     every = list(range(len(faults)))
@@ -42,8 +44,8 @@ def diagnose(
         if any(faults[i] for i in among):
             fits = [
                 name
-                for name, known in cases.evidence.items()
-                if all(same(seen[i], known[i]) for i in among)
+                for name, forms in cases.evidence.items()
+                if any(all(same(seen[i], known[i]) for i in among) for known in forms)
             ]
             if len(fits) == 1:
                 return fits[0], cases.mistakes[fits[0]]["hint"]

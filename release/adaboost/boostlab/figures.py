@@ -98,9 +98,8 @@ def _colours(colours: Any, count: int, alpha: float | None = None) -> np.ndarray
 
 
 def _segments(xy: np.ndarray, colour: Any) -> np.ndarray:
-    if len(xy) == 1:
-        xy = np.repeat(xy, 2, axis=0)
-    return np.column_stack([xy[:-1], xy[1:], _colours(colour, len(xy[1:]))])
+    segments = np.column_stack([xy[:-1], xy[1:], _colours(colour, len(xy[1:]))])
+    return segments[(xy[:-1] != xy[1:]).any(axis=1) & (segments[:, 4] >= 0)]
 
 
 def _marks(xy: np.ndarray, *style: Any) -> np.ndarray:

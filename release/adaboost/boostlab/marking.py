@@ -1,7 +1,7 @@
 """From the outcomes of an exercise's cases to its verdict. `check` and the grader share this."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -95,15 +95,21 @@ def not_started(name: str, points: float, problem: str = "") -> Verdict:
     return Verdict(name, 0.0, points, "not started", problem=problem)
 
 
-def blame_variables(verdict: Verdict, names: set[str]) -> None:
-    """Point out that an answer reads these variables, which belong to the given cells."""
-    if not names:
-        return
+def blame_variables(
+    verdict: Verdict, read: set[str], demonstrations: Collection[str], params: Collection[str]
+) -> None:
+    """Point out variables that an answer reads where it should read its arguments.
+
+    Besides those of the given cells, a name like N or like a parameter is suspect in a failure.
+    """
+    names = read.intersection(demonstrations)
+    if verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
+        names |= {name for name in read if len(name) == 1 or name in params}
     listed = ", ".join(f"`{name}`" for name in sorted(names))
-    advice = f"Your function reads {listed} from a demonstration. It should use only its arguments."
-    if verdict.status == "failed" and not verdict.mistake:
+    advice = f"Your function reads {listed} from outside itself. Take all data from its arguments."
+    if names and verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
         verdict.mistake, verdict.hint = "reads-global", advice
-    else:
+    elif names:
         verdict.notes.append(advice)
 
 

@@ -10,6 +10,7 @@ import builtins
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import lru_cache
 from types import CodeType
 
@@ -17,6 +18,7 @@ from .cells import MAX_TEXT, Cell
 from .statements import Statement, statements
 
 _SHADOWS_BUILTINS = re.compile(r"from (numpy|math|pylab|matplotlib\.pylab) ")
+_INDENTED = re.compile(r"(?:#.*\n|\n)*[ \t]+\S")
 Step = tuple[str, int, str]  # a statement's place, line and source
 
 
@@ -26,10 +28,28 @@ class Program:
         self.repairs: list[str] = []
         self.statements: list[Statement] = []
         self.cells: list[Cell] = []  # the cell of each statement
+        cells = self._joined(cells)
         self._index(cell for cell in cells if cell.kind == "code")
         if lost := self._answers_in_text(cells):
             self._index(cell for cell in cells if cell.kind == "code" or cell in lost)
         self.answers = {name: at for name in exercises if (at := self._answer(name)) is not None}
+
+    def _joined(self, cells: list[Cell]) -> list[Cell]:
+        """Put back together a cell that was split in the middle of an answer."""
+        whole, room = list[Cell](), MAX_TEXT
+        for cell in cells:
+            head = whole[-1] if whole and whole[-1].kind == cell.kind == "code" else None
+            last = statements(head.source)[-1:] if head else []
+            names = sorted(last[0].defines.intersection(self.exercises)) if last else []
+            if head and names and room > 0 and (last[0].error or _INDENTED.match(cell.source)):
+                both = replace(head, source=head.source.removesuffix("\n") + "\n" + cell.source)
+                room -= len(both.source)
+                if not any(statement.error for statement in statements(both.source)):
+                    whole[-1] = both
+                    self.repairs.append(f"{names[0]} is split over two cells; they were joined")
+                    continue
+            whole.append(cell)
+        return whole
 
     def _index(self, cells: Iterable[Cell]) -> None:
         found = [(statement, cell) for cell in cells for statement in statements(cell.source)]

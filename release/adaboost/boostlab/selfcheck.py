@@ -75,7 +75,8 @@ def judge(name: str, answers: dict, namespace: dict, locate: Locate | None = Non
                 )
                 return Verdict(name, verdict.score, points, "failed", problem=problem)
     own = _names_used(function, namespace, skip=set(lab().points))
-    blame_variables(verdict, own.intersection(lab().demonstrations))
+    variables = {name for name in own if not callable(namespace.get(name))}
+    blame_variables(verdict, variables, lab().demonstrations, attempt.cases.params)
     return verdict
 
 

@@ -142,9 +142,8 @@ class StepClasses(Rule):
         styles = drawing.on(self.x)
         groups = _groups(styles, [MARKER, FACE, EDGE])
         if not any(_points(self.label == sign) in groups for sign in (1, -1)):
-            alike = set(range(len(styles))) in _groups(styles, [FACE]) and len(groups[0]) == len(
-                styles
-            )
+            looks = [{mark[: SIZE - MARKER] for mark in marks} for marks in styles]
+            alike = set.intersection(*looks)
             problem = "No colour or marker tells the two classes of `label` apart."
             raise drawing.fault(problem, "all alike" if alike else "not by label")
 
