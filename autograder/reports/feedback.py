@@ -1,8 +1,10 @@
 """One student's feedback.html."""
 
+from autograder.reports import pages
 from autograder.result import Result
-from boostlab import display
 
 
 def page(result: Result) -> str:
-    return f"<style>{display.STYLE}</style>" + "".join(map(display.html, result.exercises))
+    by_hand = sum(v.max_score for v in result.exercises if v.status == "by hand")
+    lost = [v for v in result.exercises if v.status in ("failed", "not started")]
+    return pages.render("feedback.html", result=result, lost=lost, by_hand=by_hand)

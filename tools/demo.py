@@ -1,0 +1,40 @@
+"""Grade a simulated class into demo/. Run it as `python -m tools.demo`."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from autograder import batch
+from autograder.course import BUILT_IN, Course
+from autograder.errors import UserError
+from autograder.reports import terminal
+from autograder.sandbox.client import CannotConfine
+from tools.simulate import simulate
+
+STUDENTS, SEED = 42, 1
+
+
+def demo(folder: Path, students: int = STUDENTS) -> list[str]:
+    """Replace the class and the results in `folder`, and say what came of it."""
+    course, work, out = Course(BUILT_IN), folder / "submissions", folder / "results"
+    for old in (work, out):
+        shutil.rmtree(old, ignore_errors=True)
+    simulate(course, work, students, SEED, damaged=True)
+    said = [f"A simulated class of {students} is in {work}."]
+    try:
+        summary = batch.grade(course, [work], out)
+    except CannotConfine as error:
+        said.append(f"Its code is our own, so it ran unconfined: {error.args[0]}.")
+        summary = batch.grade(course, [work], out, trust=True)
+    feedback = f"Each student's feedback is in {out / 'students'}, and linked from the report."
+    return [*said, *terminal.lines(summary, out), feedback]
+
+
+if __name__ == "__main__":
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        print("\n".join(demo(Path(os.path.relpath(BUILT_IN / "demo")))))
+    except UserError as error:
+        sys.exit(f"Error: {error}")
