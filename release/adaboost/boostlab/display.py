@@ -33,6 +33,15 @@ STYLE = """
 SIGNS = {"passed": "✓", "failed": "✗"}
 
 
+def sign(verdict: Verdict) -> str:
+    return SIGNS.get(verdict.status, "○")
+
+
+def printable(line: str) -> str:
+    """With control characters spelt out, so that they cannot act on a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
 def score(verdict: Verdict) -> str:
     points = f"{verdict.score:g} / {verdict.max_score:g}"
     if verdict.status == "by hand":
@@ -69,24 +78,29 @@ def _text_table(table: dict) -> str:
 
 def html(verdict: Verdict) -> str:
     """A fragment that needs STYLE on its page. All text in it is escaped."""
-    sign = SIGNS.get(verdict.status, "○")
-    parts = [
-        f'<div class="bl-head"><span>{sign} {escape(verdict.name)}</span>'
-        f"<span>{score(verdict)}</span></div>"
-    ]
+    status = verdict.status if verdict.status in SIGNS else ""
+    return (
+        f'<div class="bl {status} tex2jax_ignore mathjax_ignore"><div class="bl-head">'
+        f"<span>{sign(verdict)} {escape(verdict.name)}</span><span>{score(verdict)}</span></div>"
+        f"{findings(verdict)}</div>"
+    )
+
+
+def findings(verdict: Verdict) -> str:
+    """What stands under the heading, for an element of the class `bl`."""
+    parts = []
     if verdict.status == "failed":
         for what, held in verdict.checks.items():
-            sign = '<span class="bl-yes">✓</span>' if held else '<span class="bl-no">✗</span>'
-            parts.append(f'<div class="bl-soft">{sign} {_words(what)}</div>')
+            mark = '<span class="bl-yes">✓</span>' if held else '<span class="bl-no">✗</span>'
+            parts.append(f'<div class="bl-soft">{mark} {words(what)}</div>')
     if verdict.problem:
-        parts.append(f'<div class="bl-text">{_words(verdict.problem)}</div>')
+        parts.append(f'<div class="bl-text">{words(verdict.problem)}</div>')
     if verdict.hint:
-        parts.append(f'<div class="bl-text bl-hint"><b>Hint.</b> {_words(verdict.hint)}</div>')
-    parts += [f'<div class="bl-text bl-soft">{_words(note)}</div>' for note in verdict.notes]
+        parts.append(f'<div class="bl-text bl-hint"><b>Hint.</b> {words(verdict.hint)}</div>')
+    parts += [f'<div class="bl-text bl-soft">{words(note)}</div>' for note in verdict.notes]
     if verdict.example:
         parts.append(example_html(verdict.example))
-    status = verdict.status if verdict.status in SIGNS else ""
-    return f'<div class="bl {status} tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+    return "".join(parts)
 
 
 def _total(verdicts: list[Verdict]) -> str:
@@ -99,7 +113,7 @@ def summary_text(verdicts: list[Verdict], notes: list[str]) -> str:
 
 
 def summary_html(verdicts: list[Verdict], notes: list[str]) -> str:
-    rows = [[f"{SIGNS.get(v.status, '○')} {v.name}", score(v)] for v in verdicts]
+    rows = [[f"{sign(v)} {v.name}", score(v)] for v in verdicts]
     half, failed = (len(rows) + 1) // 2, [v.status == "failed" for v in verdicts]
     tables = ""
     for part in (slice(half), slice(half, None)):
@@ -110,7 +124,7 @@ def summary_html(verdicts: list[Verdict], notes: list[str]) -> str:
     return (
         f'<div class="bl {"passed" * done}"><div class="bl-head"><span>Points so far</span>'
         f'<span>{_total(verdicts)}</span></div><div class="bl-row bl-list">{tables}</div>'
-        + "".join(f'<div class="bl-text">{_words(note)}</div>' for note in notes)
+        + "".join(f'<div class="bl-text">{words(note)}</div>' for note in notes)
         + "</div>"
     )
 
@@ -144,5 +158,5 @@ def _html_table(table: dict) -> str:
     return f"<div><table>{body}</table>{more}</div>"
 
 
-def _words(words: str) -> str:
-    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(words))
+def words(text: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))

@@ -28,6 +28,7 @@ def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, An
         tables.append(_comparison(case, outcome.value, fault))
     expected = unpack(case.expected)
     return {
+        "params": cases.params,
         "call": call if len(call) <= MAX_CALL else "",
         "settings": [f"{name} = {source(arg)}" for name, arg in args.items() if _is_small(arg)],
         "tables": tables,
