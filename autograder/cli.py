@@ -21,6 +21,10 @@ JOBS = click.option(
 )
 RESULTS = click.option("--results", required=True, type=FOLDER, help="The --out folder of `grade`.")
 
+TRUST = click.option(
+    "--trust", is_flag=True, help="Run students' code unconfined, with your own rights."
+)
+
 
 class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
@@ -55,6 +59,10 @@ def main() -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if os.environ.get("GITHUB_ACTIONS"):
+        from autograder.exports import github
+
+        click.get_current_context().with_resource(github.plain_log())
 
 
 def _course(required: bool = False) -> "Course":
@@ -118,7 +126,7 @@ def release(check: bool) -> None:
 @click.option(
     "--fail-under", type=float, metavar="POINTS", help="Exit 1 if anyone has less, or no mark."
 )
-@click.option("--trust", is_flag=True, help="Run students' code unconfined, with your own rights.")
+@TRUST
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 def grade(paths: tuple[Path, ...], out: Path, fail_under: float | None, **options: Any) -> None:
     """Grade notebooks, scripts, folders, zips or an LMS download.
@@ -132,16 +140,37 @@ def grade(paths: tuple[Path, ...], out: Path, fail_under: float | None, **option
       boostlab grade submitted/ --out results --cluster tcp://scheduler:8786
     """
     from autograder import batch
+    from autograder.exports import github
     from autograder.reports import terminal
 
     summary = batch.grade(_course(), paths, out, **options)
     _say(terminal.lines(summary, out))
+    github.write_summary(summary.results)
     if any(result.status == "error" for result in summary.results):
         sys.exit(FAULT)
     if fail_under is not None:
         if under := [r for r in summary.results if r.score is None or r.score < fail_under]:
             click.echo(f"{len(under)} of {len(summary.results)} did not reach {fail_under:g}.")
             sys.exit(MISSED)
+
+
+@main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@TRUST
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@click.argument("options", metavar="[PYTEST OPTIONS]...", nargs=-1, type=click.UNPROCESSED)
+def pytest(path: Path, options: tuple[str, ...], trust: bool) -> None:
+    """Run one student's hidden checks as pytest tests.
+
+    \b
+    Examples:
+      boostlab pytest mokafor.ipynb -k compute_alpha
+      boostlab pytest mokafor/ --junitxml report.xml
+    """
+    from autograder.exports.pytest_run import run
+
+    rest = [option for option in options if option != "--trust"]
+    result, code = run(_course(), path, rest, trust or "--trust" in options)
+    sys.exit(FAULT if result.status == "error" else code)
 
 
 @main.command()
@@ -213,7 +242,22 @@ def nbgrader(results: Path) -> None:
 
 @export.command()
 @click.option("--out", "-o", required=True, type=FILE, help="The zip to upload.")
-def gradescope(out: Path) -> None:
+@click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published"]),
+    default="visible",
+    show_default=True,
+    help="When students see their marks and feedback.",
+)
+@click.option(
+    "--memory",
+    type=click.IntRange(384),
+    default=768,
+    show_default=True,
+    metavar="MB",
+    help="The container's memory, as set on Gradescope.",
+)
+def gradescope(out: Path, visibility: str, memory: int) -> None:
     """Build the autograder zip for Gradescope.
 
     \b
@@ -222,4 +266,4 @@ def gradescope(out: Path) -> None:
     """
     from autograder.exports.gradescope import export
 
-    _say(export(_course(), out))
+    _say(export(_course(), out, visibility, memory))

@@ -1,5 +1,7 @@
 import json
 
+import os
+
 import pytest
 from kit import ROOT, Marks
 
@@ -7,6 +9,9 @@ from autograder import store
 from autograder.course import Course
 from autograder.judge import Judge
 from autograder.sandbox.client import Sandbox
+
+for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):  # the commands under test act on these
+    os.environ.pop(name, None)
 from boostlab.cells import read_cells
 from boostlab.program import Program
 

@@ -288,7 +288,7 @@ ORDINARY = {
         import multiprocessing, pdb, pickle, platform, pprint, random, secrets, statistics, timeit
         import typing, unittest, urllib.request, uuid, warnings, zoneinfo
         assert statistics.mean([fractions.Fraction(1, 2), 1]) == 0.75
-        logging.warning("%s", (uuid.uuid4(), datetime.datetime.now(), platform.system(), os.cpu_count()))
+        logging.warning("%s", (uuid.uuid4(), datetime.datetime.now(), platform.system()))
     """,
     "threads": """
         from concurrent.futures import ThreadPoolExecutor

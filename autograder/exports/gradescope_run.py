@@ -1,0 +1,82 @@
+"""What runs in Gradescope's container: `python -m autograder.exports.gradescope_run ROOT`."""
+
+import json
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from autograder import files, single, store
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.job import Grader, Settings
+from autograder.result import Result
+from boostlab import display
+
+
+def results(result: Result, visibility: str) -> dict[str, Any]:
+    """The content of results.json. All text is shown as text; the default would render HTML."""
+    marked = [verdict for verdict in result.exercises if verdict.status != "by hand"]
+    tests: list[dict[str, Any]] = [
+        {
+            "name": verdict.name,
+            "number": str(number),
+            "score": verdict.score,
+            "max_score": verdict.max_score,
+            "status": "passed" if verdict.status == "passed" else "failed",
+            "output": single.plain(display.text(verdict)),
+            "visibility": visibility,
+        }
+        for number, verdict in enumerate(marked, 1)
+    ]
+    lines = [f"Graded: {result.file}", *(f"Note: {repair}" for repair in result.repairs)]
+    lines += [f"{v.name}: {display.score(v)}" for v in result.exercises if v.status == "by hand"]
+    if result.score is None:
+        lines = [
+            f"NOT GRADED: {result.message}.",
+            "The 0 is not a mark: Gradescope needs a number. Upload your notebook again.",
+        ]
+        tests = [{"name": "Not graded: the upload cannot be read", "status": "failed"}]
+    return {
+        "score": result.score or 0,
+        "output": single.plain("\n".join(lines)),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status},
+        "tests": tests,
+    }
+
+
+def grade(root: Path) -> None:
+    """After a fault there is no results.json, which Gradescope reports as its autograder's."""
+    start, out = time.monotonic(), root / "results" / "results.json"
+    out.unlink(missing_ok=True)
+    result = single.grade(Course(root / "source" / "course"), root / "submission")
+    print(single.plain("\n".join(result.flags)))  # only staff see this
+    if result.status == "error":
+        raise UserError(result.message)
+    content = results(result, **json.loads((root / "source" / "options.json").read_bytes()))
+    content["execution_time"] = round(time.monotonic() - start)
+    files.write(out, json.dumps(content, indent=1))
+
+
+def prove(root: Path) -> None:
+    """An image in which the solutions lose marks must not be built."""
+    course = Course(root / "source" / "course")
+    with closing(Grader(Settings(course.root, store.hidden_folder(course)))) as grader:
+        for verdict in grader.start().mark(course.solutions, only=course.exercises):
+            if verdict.status == "not started" or not all(verdict.checks.values()):
+                raise UserError(
+                    f"The solutions do not get full marks here.\n{display.text(verdict)}"
+                )
+    print("The solutions pass every check.")
+
+
+if __name__ == "__main__":
+    try:
+        (prove if "--prove" in sys.argv else grade)(Path(sys.argv[1]))
+    except UserError as error:
+        sys.exit(f"Error: {error}")
