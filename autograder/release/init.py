@@ -16,4 +16,6 @@ def init(folder: Path) -> None:
     settings = (folder / SETTINGS).read_text("utf-8")
     seed = f"seed = {secrets.randbelow(10**12)}"
     files.write(folder / SETTINGS, re.sub(r"(?m)^seed = \d+", seed, settings))
+    workflow = Path(__file__).with_name("templates") / "grade.yml"
+    files.write(folder / ".github" / "workflows" / workflow.name, workflow.read_bytes())
     files.write(folder / ".gitignore", "__pycache__/\n.ipynb_checkpoints/\n.venv/\n")
