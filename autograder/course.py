@@ -139,6 +139,7 @@ class Course:
             statement
             for cell, about in self.cells
             if cell.kind == "code" and not about.get("solution") and cell.source != self.setup
+            if not about.get("grade")  # these names are released, and a test's may be hidden
             for statement in statements(cell.source)
         ]
         return sorted({name for s in given if s.kind in ("assign", "other") for name in s.sets})

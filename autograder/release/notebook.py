@@ -54,7 +54,8 @@ def fill_expected(notebook: dict, folder: Path) -> None:
         return
     outputs: list = []
     for cell, ran in zip(notebook["cells"], _run(notebook, folder)):
-        outputs = ran.get("outputs", outputs)
+        if not cell["metadata"].get("nbgrader", {}).get("grade"):  # hidden tests may print
+            outputs = ran.get("outputs", outputs)
         if "expected" in cell["metadata"].get(NOTE, {}):
             cell["source"] = _block(outputs).splitlines(keepends=True)
     notebook["metadata"][NOTE] = stamp
