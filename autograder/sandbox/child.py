@@ -16,7 +16,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-from autograder.sandbox import wire
+from autograder.sandbox import tested, wire
 from boostlab import calls
 from boostlab.program import compiled
 from boostlab.values import Opaque, Packer, pack, unpack
@@ -49,6 +49,7 @@ class Child:
         self.channel, self.setup = channel, setup
         self.namespace: dict[str, Any] = {}
         self.examples: dict[str, list] = {}
+        self.is_tested = False
 
     def serve(self) -> NoReturn:
         sys.stdout = sys.stderr = calls.Silence()
@@ -74,6 +75,8 @@ class Child:
         values: dict[str, Any] | None = None,
         report: list[str] | None = None,  # variables to send back
         examples: dict[str, list] | None = None,  # typical arguments, for calls to answer
+        is_tested: bool = False,  # calls come from an instructor's test
+        under_test: list[str] | None = None,  # in that test's child: the student's functions
     ) -> list[calls.Outcome]:
         """With neither `name` nor `report`, the outcome is that of the last statement."""
         random.seed(0)
@@ -81,7 +84,8 @@ class Child:
         self.examples = {name: unpack(args) for name, args in (examples or {}).items()}
         self.namespace = namespace = self.setup | {k: unpack(v) for k, v in (values or {}).items()}
         stand_ins = {name: StandIn(self, name, params) for name, params in (remote or {}).items()}
-        namespace |= stand_ins
+        namespace |= stand_ins | {name: UnderTest(self, name, None) for name in under_test or []}
+        self.is_tested = is_tested
         last, failed = calls.Outcome(), {}
         for number, (place, line, source, sets, is_def) in enumerate(steps):
             if not is_def:
@@ -119,7 +123,7 @@ class Child:
 
     def is_free(self, frame: FrameType) -> bool:
         """Importing a library and waiting for a stand-in do not run down the clock."""
-        if frame.f_code is StandIn.__call__.__code__:
+        if frame.f_code in (StandIn.__call__.__code__, StandIn.ask.__code__):
             return True
         if frame.f_code.co_filename == "<frozen importlib._bootstrap>":
             self.channel.send(wire.IMPORTING)
@@ -130,6 +134,8 @@ class Child:
         """A call from another child: [result], or [kind of error, its text]."""
         name, _, body = question.partition(b"\n")
         try:
+            if self.is_tested:
+                return [tested.answer(self.namespace[name.decode()], body)]
             args, keywords = unpack(wire.decode(body))
             if examples := self.examples.get(name.decode()):
                 args = [_shaped_like(arg, example) for arg, example in zip(args, examples)]
@@ -179,10 +185,13 @@ class StandIn:
         if self.params is not None and (keywords or len(args) != len(self.params)):
             args, keywords = self._positional(args, keywords, len(self.params)), {}
         body = wire.encode(Packer()([list(args), list(keywords.items())]))
+        return _numpy_floats(unpack(self.ask(body)))
+
+    def ask(self, body: bytes) -> Any:
         self.channel.send(wire.ASK, self.__name__.encode() + b"\n" + body)
         match wire.decode(self.channel.receive()[1]):
             case [value]:
-                return _numpy_floats(unpack(value))
+                return value
             case ["Stop", str(reason)]:
                 raise calls.Stop(reason)
             case [str(name), str(text)]:
@@ -199,6 +208,12 @@ class StandIn:
                 if len(bound.args) >= count:
                     return bound.args[:count]
         raise TypeError(f"{self.__name__}{self.signatures[-1]} was given other arguments")
+
+
+class UnderTest(StandIn):
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        reply = self.ask(tested.question(args, keywords))
+        return _numpy_floats(tested.result(reply, args, keywords))
 
 
 def _numpy_floats(value: Any) -> Any:
