@@ -4,11 +4,15 @@ The cell runs in a child of its own, and calls the student's functions through t
 student's code can neither read a hidden test nor change what `assert` sees.
 """
 
+import ast
 import re
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
 
 from autograder.course import Course, Question
 from autograder.runner import Plan, Runner, ask, steps
-from autograder.sandbox import wire
+from autograder.sandbox import tested, wire
 from autograder.sandbox.process import Talk
 from boostlab.calls import Outcome
 from boostlab.cells import Cell
@@ -19,77 +23,138 @@ from boostlab.values import Opaque, pack
 from boostlab.verdict import Verdict
 
 PLACE = "the test"
-_HIDDEN = re.compile(r"(?s)BEGIN HIDDEN TESTS.*?(?:END HIDDEN TESTS|\Z)")
+CREDIT = "_credit_"  # holds the value that the cell ends on
+_HIDDEN = re.compile(r"(?m)^.*BEGIN HIDDEN TESTS(?s:.*?)(?:END HIDDEN TESTS.*|\Z)")
+
+
+@dataclass
+class Test:
+    source: str
+    steps: list  # the given statements that it needs, then the test itself
+    names: list[str]  # what it uses of the student's
 
 
 def mark_asserts(course: Course, question: Question, runner: Runner, failed: set[str]) -> Verdict:
-    before = [
-        (cell, about) for cell, about in course.cells[: question.index] if cell.kind == "code"
-    ]
-    theirs = {
-        name
-        for cell, about in before
-        if about.get("solution")
-        for statement in statements(cell.source)
-        if statement.kind != "import"
-        for name in statement.sets
-    }
-    cells = [
-        cell for cell, about in before if not about.get("solution") and cell.source != course.setup
-    ]
-    given = Program([*cells, Cell(question.test, place=PLACE)], ())
-    test = [index for index, cell in enumerate(given.cells) if cell.place == PLACE]
-    needed = [
-        i for i in given.resolve(given.reads(test), len(given.cells) - len(test)) if i not in test
-    ]
-    names = sorted(theirs & given.reads(needed + test))
-    source = "\n".join(given.statements[index].source for index in test)
-    script = [*steps(given, needed), [PLACE, 1, source, [], True]]
-
-    program = runner.program
-    stand_ins = frozenset(failed.intersection(runner.reference.params).difference(names))
-    outcome = Outcome()
-    for replaced in dict.fromkeys([stand_ins, frozenset[str]()]):
-        plan = Plan(tuple(program.resolve(names, len(program.statements), replaced)), replaced)
-        if not (outcome := _run(script, names, plan, runner)).error:
-            return Verdict(question.name, question.points, question.points, "passed")
+    name, points = question.name, question.points
+    outcome = _best(whole := _test(course, question), course, question, runner, failed)
+    if not outcome.error:
+        score = points
+        if isinstance(outcome.value, float) and not question.checked:  # nbgrader's partial credit
+            score = round(min(points, max(0.0, outcome.value)), 2)
+        if score == points:
+            return Verdict(name, points, points, "passed")
+        return Verdict(name, score, points, "failed", problem="The test gave part of its points.")
+    # All that is said about a failure comes from a run without the hidden tests.
+    if (shown := _test(course, question, hidden=False)) != whole:
+        was_stub = outcome.error.startswith(NOT_STARTED)
+        outcome = _best(shown, course, question, runner, failed)
+        if not outcome.error and was_stub:
+            return not_started(name, points)
     if outcome.error.startswith(NOT_STARTED):
-        return not_started(question.name, question.points)
-    problem = f"The test {outcome.error}"
+        return not_started(name, points)
+    problem = f"The test {outcome.error}" if outcome.error else "A hidden test failed."
     if outcome.file == PLACE:
-        line = source.split("\n")[outcome.line - 1].strip()
-        is_hidden = line not in _HIDDEN.sub("", question.test)
-        problem = "A hidden test failed." if is_hidden else f"{problem}\nAt `{line}`"
-    elif where := program.locate(outcome.file, outcome.line):
+        lines = shown.source.split("\n")[outcome.line - 1 : outcome.line]
+        problem += "".join(f"\nAt `{line.strip()}`" for line in lines)
+    elif where := runner.program.locate(outcome.file, outcome.line):
         problem += f"\n{where}"
-    return Verdict(question.name, 0.0, question.points, "failed", problem=problem)
+    return Verdict(name, 0.0, points, "failed", problem=problem)
 
 
-def _run(script: list, names: list[str], plan: Plan, runner: Runner) -> Outcome:
+def _test(course: Course, question: Question, hidden: bool = True) -> Test:
+    def text(source: str) -> str:
+        return source if hidden else _HIDDEN.sub("", source)
+
+    cells, theirs = [], set[str]()
+    for cell, about in course.cells[: question.index]:
+        if cell.kind != "code" or cell.source == course.setup:
+            continue
+        found = statements(text(cell.source))
+        own = {name for s in found if s.kind != "import" for name in s.sets}
+        if about.get("solution"):
+            theirs |= own
+            found = [statement for statement in found if statement.kind == "import"]
+        else:  # a given cell may use the name again for something else
+            theirs -= own.difference(*(statement.reads for statement in found))
+        cells.append(Cell("\n".join(s.source for s in found), place="a given cell"))
+    given = Program([*cells, Cell(text(question.test), place=PLACE)], ())
+    test = [index for index, cell in enumerate(given.cells) if cell.place == PLACE]
+    needed = given.resolve(given.reads(test) - theirs, len(given.cells) - len(test))
+    needed = [
+        index for index in needed if index not in test and not given.statements[index].sets & theirs
+    ]
+    lines = [given.statements[index].source for index in test]
+    source, last = "\n".join(lines), "None"
+    with suppress(SyntaxError, IndexError):
+        ast.parse(lines[-1], mode="eval")
+        last = lines.pop()
+    script = "\n".join([*lines, f"{CREDIT} = ({last})"])
+    script += f"\n{CREDIT} = float({CREDIT}) if isinstance({CREDIT}, (int, float, np.number))"
+    script += f" and not isinstance({CREDIT}, bool) else None"
+    names = sorted(theirs & given.reads(needed + test))
+    return Test(source, [*steps(given, needed), [PLACE, 1, script, [CREDIT], True]], names)
+
+
+def _best(
+    test: Test, course: Course, question: Question, runner: Runner, failed: set[str]
+) -> Outcome:
+    """With the reference for failed exercises that the test is not about, or else without."""
+    program = runner.program
+    about = {question.name} if question.checked else set(test.names) - set(course.exercises)
+    stand_ins = frozenset(failed.intersection(runner.reference.params) - (about or {*test.names}))
+    now, outcomes = _position(course, question, program), []
+    for replaced in dict.fromkeys([stand_ins, frozenset[str]()]):
+        plan = Plan(tuple(program.resolve(test.names, now, replaced)), replaced)
+        outcomes.append(outcome := _run(test, plan, runner))
+        if not outcome.error:
+            return outcome
+    return outcomes[0]
+
+
+def _position(course: Course, question: Question, program: Program) -> int:
+    """Where the test stands in the student's work, as a later answer may reuse a name."""
+
+    def code(source: str) -> list[str]:
+        return [statement.source for statement in statements(_HIDDEN.sub("", source))]
+
+    ours = [
+        code(cell.source) for cell, _ in course.cells[: question.index + 1] if cell.kind == "code"
+    ]
+    cells = groupby(range(len(program.cells)), lambda index: id(program.cells[index]))
+    starts = [next(indices) for _, indices in cells]
+    copies = [start for start in starts if code(program.cells[start].source) == ours[-1]]
+    return [*copies[ours.count(ours[-1]) - 1 :], len(program.statements)][0]
+
+
+def _run(test: Test, plan: Plan, runner: Runner) -> Outcome:
     runner.restart()
-    found = runner.run(plan, len(names), report=names) if names else []
-    if problem := next((outcome for outcome in found if outcome.error), None):
-        return problem
+    found = (
+        runner.run(plan, len(test.names), report=test.names, is_tested=True) if test.names else []
+    )
+    values, functions = {}, []
+    for name, outcome in zip(test.names, found):
+        if outcome.error.startswith("raised NameError") and name not in runner.program.setters:
+            return Outcome(error=NOT_STARTED)
+        if outcome.error:
+            return outcome
+        if isinstance(outcome.value, Opaque) and outcome.value.what == "a function":
+            functions.append(name)
+        elif what := tested.not_plain(outcome.value):
+            return Outcome(error=f"needs a plain value in `{name}`, and found {what}")
+        else:
+            values[name] = pack(outcome.value)
     student, theirs = runner.process, runner.talk(plan)
-    functions = [name for name, outcome in zip(names, found) if _is_function(outcome)]
 
     def answer(question: bytes) -> bytes:
         assert student
         return ask(student, question, theirs)
 
-    request = {
-        "steps": script,
-        "seconds": runner.sandbox.limits.seconds,
-        "remote": dict.fromkeys(functions),
-        "values": {name: pack(outcome.value) for name, outcome in zip(names, found)},
-    }
+    seconds = runner.sandbox.limits.seconds
+    request = {"steps": test.steps, "seconds": seconds, "report": [CREDIT]}
+    request |= {"values": values, "under_test": functions}
     tester = runner.sandbox.child()
     try:
-        talk = Talk(runner.sandbox.limits.seconds, answer, steps=len(script))
-        return tester.run(wire.encode(request), talk, 1)[0]
+        return tester.run(wire.encode(request), Talk(seconds, answer, steps=len(test.steps)), 1)[0]
     finally:
         tester.close()
-
-
-def _is_function(outcome: Outcome) -> bool:
-    return isinstance(outcome.value, Opaque) and outcome.value.what == "a function"
+        runner.restart()  # it has seen the test's inputs, and takes pickles
