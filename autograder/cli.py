@@ -217,9 +217,9 @@ def _sheet_command(lms: str, sheet_name: str) -> None:
     @click.option("--column", help="The heading of the column to fill, if it is not found.")
     def command(results: Path, sheet: Path, out: Path, column: str | None) -> None:
         from autograder.exports.lms import export
+        from autograder.nbgrader import gradebook_of
 
-        gradebook = _course().root / "gradebook.db"
-        _say(export(lms, results, sheet, out, column, gradebook if gradebook.exists() else None))
+        _say(export(lms, results, sheet, out, column, gradebook_of(_course().root)))
 
 
 _sheet_command("canvas", "Canvas's gradebook")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.exports.canvas import Canvas
-from autograder.exports.marks import Final, final_marks
+from autograder.exports.marks import Final, final_marks, final_page
 from autograder.exports.moodle import Moodle
 from autograder.exports.sheet import Sheet, number
 from autograder.intake.names import printable
@@ -31,8 +31,9 @@ def export(
 
     notes: Notes = defaultdict(list)
     owners = _match(form, graded, notes)
-    marks = _marks(form, owners, final_marks(graded, gradebook), notes)
-    pages = _pages(form, owners, results, notes)
+    finals = final_marks(graded, gradebook)
+    marks = _marks(form, owners, finals, notes)
+    pages = _pages(form, owners, finals, results, notes)
     _write(out, form.filled(marks))
     _write(feedback, _zipped(pages))
 
@@ -94,7 +95,9 @@ def _marks(
     return marks
 
 
-def _pages(form: Form, owners: dict[int, Result], results: Path, notes: Notes) -> dict[str, Path]:
+def _pages(
+    form: Form, owners: dict[int, Result], finals: dict[str, Final], results: Path, notes: Notes
+) -> dict[str, bytes]:
     """Each feedback page, under the name by which the LMS takes it back."""
     pages = {}
     for row, result in {r.student: (row, r) for row, r in owners.items()}.values():
@@ -104,17 +107,17 @@ def _pages(form: Form, owners: dict[int, Result], results: Path, notes: Notes) -
         if not page.is_file():
             notes["Not in the feedback zip"].append(f"{result.student}: {page} is missing")
         elif name := form.feedback_name(result, row):
-            pages[name.replace("\\", "_")] = page
+            pages[name.replace("\\", "_")] = final_page(page.read_bytes(), finals[result.student])
         else:
             notes["Not in the feedback zip"].append(f"{result.student}: no id to return it under")
     return pages
 
 
-def _zipped(pages: dict[str, Path]) -> bytes:
+def _zipped(pages: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, page in pages.items():
-            archive.write(page, name)
+            archive.writestr(name, page)
     return buffer.getvalue()
 
 
