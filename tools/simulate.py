@@ -66,6 +66,7 @@ class _Answers:
                 self.styles.append(_split(answer.code, course.functions))
         self.known = list(answers.mistakes(course))
         self.other = [answer for answer in answers.written(course, "wrong") if answer.exercise]
+        self.other += self.other[::25] * 25  # a class also shares some mistakes that have no name
         self.favourites = [
             a for a in self.known for _ in range(FAVOURITES.get((a.exercise, a.id), 0))
         ]
