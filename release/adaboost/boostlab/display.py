@@ -20,15 +20,17 @@ STYLE = """
 .bl .bl-row{display:flex;flex-wrap:wrap;gap:.6em 1.6em;align-items:flex-start;margin:.4em 0}
 .bl .bl-row>div{max-width:100%;overflow-x:auto}
 .bl div table{border-collapse:collapse;margin:0;font-size:.9em;table-layout:auto}
-.bl div table :is(td,th){padding:.12em .6em;text-align:right;overflow-wrap:normal;
+.bl div table :is(td,th){padding:.12em .6em;text-align:right;white-space:nowrap;
  border-bottom:1px solid rgba(128,128,128,.3)}
 .bl div table tbody tr:nth-child(n){background:none}
 .bl div table tbody tr.bl-off{background:rgba(229,72,77,.2);font-weight:600}
+.bl .bl-row .bl-soft{max-width:24em}
 .bl .bl-list table :is(td,th):first-child{text-align:left}
 .bl .bl-figure{width:320px}.bl svg{max-width:100%;height:auto}
-.bl :is(code,pre){background:rgba(128,128,128,.14);border-radius:3px;padding:.05em .25em}
-.bl pre{white-space:pre-wrap;margin:.3em 0;padding:.4em .6em;font-size:.9em}
-.bl summary{cursor:pointer;display:list-item}
+.bl svg.bl-paper{background:#fff;color:#000;border-radius:4px}
+.bl div :is(code,.bl-call){background:rgba(128,128,128,.14);border-radius:3px;padding:.05em .25em}
+.bl div .bl-call{font:.85em/1.45 ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;
+ margin:.2em 0;padding:.4em .6em;-webkit-user-select:all;user-select:all}
 """
 SIGNS = {"passed": "✓", "failed": "✗"}
 
@@ -61,9 +63,19 @@ def explanation(verdict: Verdict) -> str:
 
 def text(verdict: Verdict) -> str:
     lines = [f"{verdict.name}: {score(verdict)}"]
-    if verdict.status == "failed":
-        lines += [f"  [{'ok' if held else 'NO'}] {what}" for what, held in verdict.checks.items()]
+    lines += [f"  [{'ok' if held else 'NO'}] {what}" for what, held in _checks(verdict)]
     return "\n".join(filter(None, [*lines, explanation(verdict)]))
+
+
+def _checks(verdict: Verdict) -> list[tuple[str, bool]]:
+    """While the ordinary case fails, the edge cases earn nothing and would only mislead."""
+    checks = list(verdict.checks.items()) if verdict.status == "failed" else []
+    if len(checks) > 1 and not checks[0][1] and not verdict.score:
+        others = (
+            "other check counts" if len(checks) == 2 else f"{len(checks) - 1} other checks count"
+        )
+        return [(f"{checks[0][0]} (the {others} once this passes)", False)]
+    return checks
 
 
 def _text_table(table: dict) -> str:
@@ -73,7 +85,12 @@ def _text_table(table: dict) -> str:
         "  " + "  ".join(map(str.rjust, row, widths)) + "  <-" * (index in table["marked"])
         for index, row in enumerate(rows, -1)
     ]
-    return "\n".join(lines + [f"  and {table['more']} more"] * bool(table["more"]))
+    return "\n".join(lines + [f"  {remark}" for remark in _remarks(table)])
+
+
+def _remarks(table: dict) -> list[str]:
+    more = table["more"] and f"and {table['more']} more"
+    return [remark for remark in (more, table.get("caption")) if remark]
 
 
 def html(verdict: Verdict) -> str:
@@ -89,10 +106,9 @@ def html(verdict: Verdict) -> str:
 def findings(verdict: Verdict) -> str:
     """What stands under the heading, for an element of the class `bl`."""
     parts = []
-    if verdict.status == "failed":
-        for what, held in verdict.checks.items():
-            mark = '<span class="bl-yes">✓</span>' if held else '<span class="bl-no">✗</span>'
-            parts.append(f'<div class="bl-soft">{mark} {words(what)}</div>')
+    for what, held in _checks(verdict):
+        mark = '<span class="bl-yes">✓</span>' if held else '<span class="bl-no">✗</span>'
+        parts.append(f'<div class="bl-soft">{mark} {words(what)}</div>')
     if verdict.problem:
         parts.append(f'<div class="bl-text">{words(verdict.problem)}</div>')
     if verdict.hint:
@@ -137,12 +153,10 @@ def example_html(example: dict) -> str:
     settings = " ".join(f"<code>{escape(setting)}</code>" for setting in example["settings"])
     call = example["call"] and (
         '<div class="bl-soft">To try it, paste this into a cell:</div>'
-        f"<pre>{escape(example['call'])}</pre>"
+        f'<div class="bl-call">{escape(example["call"])}</div>'
     )
-    return (
-        f'<div class="bl-text"><b>Smallest failing input</b> {settings}</div>'
-        f'<div class="bl-row">{"".join(blocks)}</div>{call}'
-    )
+    row = f'<div class="bl-row">{"".join(blocks)}</div>' if blocks else ""
+    return f'<div class="bl-text"><b>Smallest failing input</b> {settings}</div>{row}{call}'
 
 
 def _html_table(table: dict) -> str:
@@ -153,7 +167,7 @@ def _html_table(table: dict) -> str:
         + "</tr>"
         for index, row in enumerate(table["rows"])
     ]
-    more = f'<div class="bl-soft">and {table["more"]} more</div>' if table["more"] else ""
+    more = "".join(f'<div class="bl-soft">{escape(remark)}</div>' for remark in _remarks(table))
     body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
     return f"<div><table>{body}</table>{more}</div>"
 

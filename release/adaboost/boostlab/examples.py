@@ -8,12 +8,14 @@ import numpy as np
 from . import pictures
 from .calls import Outcome
 from .cases import Case, Cases
-from .rules import Fault, Grid, Pool, RandomStumps
+from .rules import Best, Fault, Grid, Pool, Problems, RandomStumps, Run
 from .rules.base import number_text
 from .values import NewAxes, Opaque, Seeds, unpack
 
 MAX_ROWS = 16
+MAX_READ = 2_000  # rows of a result that are looked at
 MAX_CALL = 2_000  # characters
+WIDEST = 100  # characters in a table's cell
 STUMP = ["threshold", "dim", "pos"]
 
 
@@ -22,7 +24,8 @@ def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, An
     call = f"{cases.name}({', '.join(map(source, args.values()))})"
     tables = _inputs(args)
     if reasons := fault.extras.get("table"):
-        tables.append(_table(reasons["head"], reasons["rows"], fault.at))
+        duels = _table(reasons["head"], reasons["rows"], fault.at)
+        tables.append(duels | {"caption": "Who wins each duel."})
     is_plot = NewAxes() in [arg for arg in args.values() if isinstance(arg, NewAxes)]
     if not outcome.error and not is_plot:
         tables.append(_comparison(case, outcome.value, fault))
@@ -53,10 +56,10 @@ def _is_small(arg: Any) -> bool:
     return not isinstance(arg, np.ndarray | dict | NewAxes)
 
 
-def _table(head: list[str], rows: list[list], marked: Any = ()) -> dict[str, Any]:
-    """At most MAX_ROWS rows, from a little before the first marked one."""
-    start = max(0, min(marked, default=0) - MAX_ROWS + 3)
-    shown = rows[start : start + MAX_ROWS]
+def _table(head: list[str], rows: list[list], marked: Any = (), most: int = MAX_ROWS) -> dict:
+    """At most so many rows, with the first marked one among them."""
+    start = max(0, min(min(marked, default=0) + 3, len(rows)) - most)
+    shown = rows[start : start + most]
     return {
         "head": head,
         "rows": [[_text(cell) for cell in row] for row in shown],
@@ -90,29 +93,39 @@ def _inputs(args: dict[str, Any]) -> list[dict]:
 
 
 def _comparison(case: Case, value: Any, fault: Fault) -> dict:
-    expected = unpack(case.expected)
-    if isinstance(case.rule, RandomStumps):
+    expected, rule = unpack(case.expected), case.rule
+    if isinstance(rule, RandomStumps):
         first = value[0] if isinstance(value, list) and value else value
-        return _table(["yours"], [[row] for row in _rows(first)], fault.at)
-    right, yours = _rows(expected), _rows(value)
-    if isinstance(case.rule, Grid | Pool):
+        return _table(["yours"], [[row] for row in _rows(first)], fault.at, most=6)
+    right, yours, marked = _rows(expected), _rows(value), fault.at
+    is_flat = isinstance(expected, float | np.ndarray) and np.ndim(expected) < 2
+    if isinstance(rule, Grid | Pool):
         right = list(dict.fromkeys(right))
+    elif isinstance(rule, Problems):
+        right, yours = sorted(right), sorted(yours)
     rows = [list(row) for row in zip_longest(right, yours, fillvalue="")]
-    marked = fault.at
-    if isinstance(case.rule, Grid) or not marked and not isinstance(case.rule, Pool):
-        marked = [
-            i for i, (a, b) in enumerate(rows) if a and a not in yours or b and b not in right
-        ]
-    exact = isinstance(expected, float | np.ndarray) and np.ndim(expected) < 2 and case.rule.telling
-    return _table(["expected" if exact else "one right answer", "yours"], rows, marked)
+    if not marked and is_flat:
+        marked = [i for i, (a, b) in enumerate(rows) if a != b]
+    elif isinstance(rule, Grid) or not marked and not isinstance(rule, Pool):
+        shared = {"", *set(right).intersection(yours)}
+        marked = [i for i, row in enumerate(rows) if not shared.issuperset(row)]
+    head = ["expected" if is_flat and rule.telling else "one right answer", "yours"]
+    if isinstance(rule, Best) and len(rows) == 2:
+        head, rows = ["", *head], [["row", *rows[0]], ["error", *rows[1]]]
+    elif isinstance(rule, Run) or is_flat and len(rows) > 1:  # counted as the problem counts them
+        rows = [[index, *row] for index, row in enumerate(rows, 0 if is_flat else 1)]
+        head = ["entry" if is_flat else "round", *head]
+    return _table(head, rows, marked)
 
 
 def _rows(value: Any) -> list[str]:
     if isinstance(value, dict):
-        return [f"{_text(key)}: {row}" for key, item in value.items() for row in _rows(item)][:200]
+        items = sorted(value.items(), key=lambda item: _text(item[0]))
+        return [f"{_text(key)}: {row}" for key, item in items for row in _rows(item)][:MAX_READ]
     if isinstance(value, tuple) and len(value) == 2 and all(map(_is_sequence, value)):
-        return [f"{_text(row)}, alpha {_text(a)}" for row, a in zip(value[0][:200], value[1])]
-    return [_text(item) for item in value[:200]] if _is_sequence(value) else [_text(value)]
+        rounds = zip_longest(value[0][:MAX_READ], value[1][:MAX_READ], fillvalue="none")
+        return [f"{_text(row)}, alpha {_text(alpha)}" for row, alpha in rounds]
+    return [_text(item) for item in value[:MAX_READ]] if _is_sequence(value) else [_text(value)]
 
 
 def _is_sequence(value: Any) -> bool:
@@ -121,7 +134,10 @@ def _is_sequence(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     if _is_sequence(value):
-        return f"[{', '.join(map(_text, value[:20]))}]"[:160]
-    if isinstance(value, float | np.number | np.ndarray):
-        return number_text(float(value))
-    return value.what if isinstance(value, Opaque) else str(value)[:160]
+        left, right = "()" if isinstance(value, tuple) else "[]"
+        text = f"{left}{', '.join(map(_text, value[: WIDEST // 3]))}{right}"
+    elif isinstance(value, float | np.number | np.ndarray):
+        text = number_text(float(value))
+    else:
+        text = value.what if isinstance(value, Opaque) else str(value)
+    return text if len(text) <= WIDEST else f"{text[:WIDEST]}..."

@@ -17,10 +17,9 @@ def of(args: dict[str, Any], expected: Any, value: Any, fault: Fault) -> dict | 
     try:
         if any(isinstance(arg, NewAxes) for arg in args.values()):
             drawing = Drawing.read(value)
-            caption = "Your figure, redrawn from its data."
-            return _picture(
-                drawing.marks[:, [0, 1, 3, 4, 5, 6]], drawing.segments, drawing.labels, caption
-            )
+            marks, caption = drawing.marks[:, [0, 1, 3, 4, 5, 6]], "Your figure, redrawn."
+            # Its colours were chosen for white paper.
+            return _picture(marks, drawing.segments, drawing.labels, caption) | {"paper": True}
         if "curve" in fault.extras:
             return _curves(fault.extras["curve"])
         if "threshold" in args and "x" in args:
@@ -59,8 +58,9 @@ def _stump(args: dict[str, Any], expected: Any, value: Any, fault: Fault) -> dic
     if len(across) > MAX_POINTS:
         return None
     signs, disputed = args.get("label", expected), fault.at
+    got = vector(value, np.size(expected))  # where the shape is wrong, no picture helps
     if "weight" in args:  # a point is disputed if its weight alone explains the difference
-        fits = close(args["weight"], abs(vector(value, 1)[0] - expected))
+        fits = close(args["weight"], abs(got[0] - expected))
         fits = fits & (across == threshold) if fits.sum() > 1 else fits
         disputed = np.flatnonzero(fits).tolist() if fits.sum() == 1 else []
     looks = {1: (0, ORANGE, ORANGE, 9), -1: (MARKERS.index("s"), BLUE, BLUE, 9)}
@@ -68,7 +68,9 @@ def _stump(args: dict[str, Any], expected: Any, value: Any, fault: Fault) -> dic
     marks += [(across[point], point, 0, -1, RED, 20) for point in disputed]
     line = [(threshold, -0.5, threshold, len(across) - 0.5, GREY)]
     caption = (
-        f"The line is the threshold. {'The label' if 'label' in args else 'The right answer'} is "
-        f"+1 for circles and -1 for squares.{' The disputed point is ringed.' * bool(disputed)}"
+        f"The stump says {args['pos']:+} on the line and to its right. "
+        f"{'The label' if 'label' in args else 'The right answer'} is +1 for circles and -1 for "
+        f"squares.{' Disputed points are ringed.' * bool(disputed)}"
     )
-    return _picture(marks, line, [f"x[:, {args['dim']}]", "point"], caption)
+    picture = _picture(marks, line, [f"x[:, {args['dim']}]", "point"], caption)
+    return picture | {"height": min(70 + 24 * len(across), 190)}

@@ -4,6 +4,7 @@ import dis
 import inspect
 import linecache
 import sys
+import traceback
 from collections.abc import Callable
 from types import CodeType
 from typing import Any
@@ -14,6 +15,7 @@ from .marking import Attempt, Locate, blame_variables, not_started
 from .verdict import Verdict
 
 PATIENCE = 3  # times the grader's limit, as a laptop may be much slower
+WAITS = "This uses `{}`, which does not pass its own check yet."
 HAND_IN = "To hand in: restart the kernel, run all cells, save, and upload adaboost.ipynb alone."
 
 
@@ -34,9 +36,12 @@ def check(function: Callable) -> None:
         )
     verdict = judge(name, {**namespace, name: function}, namespace)
     _show(display.html(verdict), display.text(verdict))
+    if verdict.status == "not started":
+        raise NotYet(f"Once that line is gone from {name}, run its cell, then this one.") from None
+    if earlier := _waits_for(verdict):
+        raise NotYet(f"Come back when check({earlier}) passes.") from None
     if verdict.status != "passed":
-        state = "is not started" if verdict.status == "not started" else "is not right yet"
-        raise NotYet(f"{name} {state}. Edit it, run its cell, then run this one again.") from None
+        raise NotYet(f"{name} is not right yet. Edit it, run its cell, then this one.") from None
 
 
 def needs(*functions: Callable) -> None:
@@ -51,8 +56,20 @@ def needs(*functions: Callable) -> None:
 def summary() -> None:
     """Show the points so far, and what to hand in."""
     namespace = sys._getframe(1).f_globals
-    verdicts = [judge(name, namespace, namespace) for name in lab().points]
-    notes = ["The grader tries further inputs, and charges a bug only to the exercise it is in."]
+    verdicts: list[Verdict] = []
+    for name in lab().points:
+        # One endless loop is waited for once, and not again in each answer that calls it.
+        used = _names_used(namespace.get(name), namespace)
+        stuck = [v.name for v in verdicts if v.flag == calls.OUT_OF_TIME and v.name in used]
+        verdicts.append(_waiting(name, 0, stuck[0]) if stuck else judge(name, namespace, namespace))
+    notes = []
+    if unrun := sum(name not in namespace for name in lab().points):
+        notes.append(f"Answers whose cells have not been run since the kernel started: {unrun}.")
+    if waiting := [f"`{verdict.name}`" for verdict in verdicts if _waits_for(verdict)]:
+        notes.append(f"May be right, once an earlier exercise is: {', '.join(waiting)}.")
+    notes.append(
+        "The grader tries further inputs, and charges a bug only to the exercise it is in."
+    )
     if lab().other_points:
         notes.append(f"Other questions carry {lab().other_points:g} more points.")
     notes.append(HAND_IN)
@@ -69,15 +86,23 @@ def judge(name: str, answers: dict, namespace: dict, locate: Locate | None = Non
         used = _names_used(function, namespace)
         for earlier in list(lab().points)[: list(lab().points).index(name)]:
             if earlier in used and not _attempt(earlier, answers.get(earlier), namespace).passed:
-                problem = (
-                    f"This uses `{earlier}`, which does not pass its own check yet. Fix that first:"
-                    f" `{name}` may well be right, and the grader does not charge a bug twice."
-                )
-                return Verdict(name, verdict.score, points, "failed", problem=problem)
+                return _waiting(name, verdict.score, earlier)
     own = _names_used(function, namespace, skip=set(lab().points))
     variables = {name for name in own if not callable(namespace.get(name))}
     blame_variables(verdict, variables, lab().demonstrations, attempt.cases.params)
     return verdict
+
+
+def _waiting(name: str, score: float, earlier: str) -> Verdict:
+    problem = (
+        f"{WAITS.format(earlier)} Fix that first: `{name}` may well be right, "
+        "and the grader does not charge a bug twice."
+    )
+    return Verdict(name, score, lab().points[name], "failed", problem=problem)
+
+
+def _waits_for(verdict: Verdict) -> str:
+    return next((n for n in lab().points if verdict.problem.startswith(WAITS.format(n))), "")
 
 
 def _attempt(name: str, function: Any, namespace: dict[str, Any]) -> Attempt:
@@ -96,11 +121,12 @@ def _name(function: Callable, namespace: dict[str, Any]) -> str:
 
 
 def _is_stub(function: Callable) -> bool:
-    code = getattr(function, "__code__", None)
-    return code is not None and "NotImplementedError" in code.co_names
+    """A `raise` that was left below the `return` is not among the instructions."""
+    steps = dis.get_instructions(function) if inspect.isfunction(function) else []
+    return any(step.argval == "NotImplementedError" for step in steps)
 
 
-def _names_used(function: Callable, namespace: dict, skip: set[str] | None = None) -> set[str]:
+def _names_used(function: Any, namespace: dict, skip: set[str] | None = None) -> set[str]:
     """The notebook's names that `function` reads, itself or through the functions it calls."""
     names: set[str] = set()
     pending: list[Any] = [function]
@@ -123,11 +149,36 @@ def _locate(file: str, line: int) -> str:
     return f"At line {line} of its cell: `{text}`"
 
 
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
 def _show(html: str, text: str) -> None:
-    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+    if _shell():
         from IPython.display import display as show
 
-        show({"text/html": f"<style>{display.STYLE}</style>{html}", "text/plain": text}, raw=True)
+        forms = {"text/html": f"<style>{display.STYLE}</style>{html}", "text/plain": text}
+        show(
+            {kind: form.encode(errors="replace").decode() for kind, form in forms.items()}, raw=True
+        )
     else:
         encoding = sys.stdout.encoding or "utf-8"
         print(text.encode(encoding, "replace").decode(encoding))
+
+
+def _skipped_cell(
+    shell: Any, kind: type, error: NameError, trace: Any, tb_offset: Any = None
+) -> None:
+    """Where a cell lacks one of the lab's names, say which cell to run."""
+    name, in_cell = error.name, list(traceback.walk_tb(trace))[-1][0].f_code.co_name == "<module>"
+    if in_cell and name in lab().points:
+        advice = f"{name} is not defined yet. Run the cell that holds it, then this one."
+    elif in_cell and name in lab().demonstrations:
+        advice = f"{name} is made by a given cell further up. Run that cell, then this one."
+    else:
+        return shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
+    return shell.showtraceback((NotYet, NotYet(advice), None))
+
+
+if _shell() and not _shell().custom_exceptions:
+    _shell().set_custom_exc((NameError,), _skipped_cell)

@@ -19,6 +19,7 @@ _CIRCLE = "M-1 0A1 1 0 0 0 1 0A1 1 0 0 0-1 0Z"
 
 def draw(picture: dict) -> str:
     marks, segments = picture["marks"], picture["segments"]
+    height = int(picture.get("height", HEIGHT))
     points = [row[:2] for row in marks + segments] + [row[2:4] for row in segments]
     (x_low, x_high), (y_low, y_high) = (_range([p[dim] for p in points]) for dim in (0, 1))
 
@@ -26,15 +27,18 @@ def draw(picture: dict) -> str:
         return f"{LEFT + PAD + (x - x_low) / (x_high - x_low) * (WIDTH - LEFT - 2 * PAD):.1f}"
 
     def up(y: float) -> str:
-        return f"{PAD + (y_high - y) / (y_high - y_low) * (HEIGHT - BOTTOM - 2 * PAD):.1f}"
+        return f"{PAD + (y_high - y) / (y_high - y_low) * (height - BOTTOM - 2 * PAD):.1f}"
 
     x_label, y_label = (escape(label[:40]) for label in picture["labels"])
-    floor = HEIGHT - BOTTOM
+    floor = height - BOTTOM
     parts = [
         f'<path d="M{LEFT} 0V{floor}H{WIDTH}" fill="none" stroke="currentColor" opacity=".4"/>',
-        f'<text x="{(WIDTH + LEFT) / 2}" y="{HEIGHT - 4}">{x_label}</text>',
+        f'<text x="{(WIDTH + LEFT) / 2}" y="{height - 4}">{x_label}</text>',
         f'<text transform="translate(10 {floor / 2}) rotate(-90)">{y_label}</text>',
-        *(f'<text x="{across(x)}" y="{floor + 14}">{x:.7g}</text>' for x in _ticks(x_low, x_high)),
+        *(
+            f'<text x="{across(x)}" y="{floor + 14}">{x:.7g}</text>'
+            for x in _ticks(x_low, x_high, whole=x_label == "round" and x_high - x_low >= 1)
+        ),
         *(
             f'<text x="{LEFT - 4}" y="{up(y)}" dy="4" text-anchor="end">{y:.4g}</text>'
             for y in _ticks(y_low, y_high, whole=y_label == "point")
@@ -52,8 +56,9 @@ def draw(picture: dict) -> str:
             f'fill="{_colour(face)}" stroke="{_colour(edge if edge >= 0 else face)}" '
             f'stroke-width="{1.5 / radius:.2f}"/>'
         )
+    paper = ' class="bl-paper"' if picture.get("paper") else ""
     return (
-        f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" width="{WIDTH}" role="img" font-size="11" '
+        f'<svg{paper} viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" role="img" font-size="11" '
         f'aria-label="{escape(picture["caption"])}" fill="currentColor" text-anchor="middle">'
         f"{''.join(parts)}</svg>"
     )
@@ -66,7 +71,7 @@ def _range(values: list[float]) -> tuple[float, float]:
 
 def _ticks(low: float, high: float, whole: bool = False) -> list[float]:
     unit = 10.0 ** math.floor(math.log10((high - low) / 4))
-    step = max(next(unit * k for k in (1, 2, 5, 10) if (high - low) / (unit * k) <= 4), whole)
+    step = max(next(unit * k for k in (1, 2, 5, 10) if (high - low) / (unit * k) <= 5), whole)
     return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
