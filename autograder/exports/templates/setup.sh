@@ -16,7 +16,7 @@ apt_install() {
 # Prints a Python that is new enough, and that a user without rights can run.
 find_python() {
     local python
-    for python in "$runtime"/python/*/bin/python3 $(type -ap python3 python3.{11..14}) /usr/bin/python3.1[1-9]; do
+    for python in "$runtime"/python/*/bin/python3 $(type -ap python3 python3.{11..14}); do
         setpriv --reuid=65534 --regid=65534 --clear-groups "$python" -I -c \
             'import ensurepip, sys; assert sys.version_info >= (3, 11); print(sys.executable)' \
             2>/dev/null && return
