@@ -85,7 +85,7 @@ def final_page(page: bytes, final: Final) -> bytes:
         return page
     items = "".join(f'<li style="white-space:pre-wrap">{escape(c)}</li>' for c in final.changes)
     head = (
-        '<section style="max-width:52em;margin:1em auto;padding:0 1em;border:2px solid #888;'
+        '<section style="margin:0 0 2em;padding:1em;border:2px solid #888;'
         f'border-radius:6px"><h1>Final mark: {final.score:g} of {final.max_score:g}</h1>'
         f"<ul>{items}</ul><p>The autograder's report follows, without these changes.</p></section>"
     )
