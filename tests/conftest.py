@@ -1,5 +1,4 @@
 import json
-
 import os
 
 import pytest
@@ -9,11 +8,11 @@ from autograder import store
 from autograder.course import Course
 from autograder.judge import Judge
 from autograder.sandbox.client import Sandbox
+from boostlab.cells import read_cells
+from boostlab.program import Program
 
 for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):  # the commands under test act on these
     os.environ.pop(name, None)
-from boostlab.cells import read_cells
-from boostlab.program import Program
 
 
 @pytest.fixture(scope="session")
