@@ -114,6 +114,11 @@ def test_the_summary_waits_for_an_endless_loop_once(capsys):
     assert "once an earlier exercise is: `adaboost`, `train_one_vs_one`." in out
     assert "not been run since the kernel started: 1." in out
     assert re.search(r"Points so far +73 / 100", out)
+    with pytest.raises(selfcheck.NotYet, match="Come back when"):
+        selfcheck.needs(namespace["adaboost"])
+    exec(COURSE.solution("compute_alpha"), namespace)
+    selfcheck.check(namespace["adaboost"])
+    assert (capsys.readouterr().out, len(calls_made)) == ("adaboost: 10 / 10\n", 1)
 
 
 numbers = (

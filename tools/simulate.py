@@ -40,8 +40,7 @@ def simulate(
     made = {}
     for number, student in enumerate(students):
         made[student] = pool.mistakes(rng) if number % 3 else []
-        written, helpers = pool.right(rng)
-        written |= {answer.exercise: answer.code for answer in made[student]}
+        written, helpers = pool.written(rng, made[student])
         notebook = json.loads(blank)
         for name, code in written.items():
             signed = _signed(code, name, f"{student}, attempt {rng.randint(1, 9)}")
@@ -71,14 +70,17 @@ class _Answers:
             a for a in self.known for _ in range(FAVOURITES.get((a.exercise, a.id), 0))
         ]
 
-    def right(self, rng: random.Random) -> tuple[dict[str, str], dict[str, str]]:
-        """Answers in one style, with a few in others, and the style's helpers."""
-        code, helpers = rng.choice([({}, {}), *self.styles])
-        chosen = self.reference | code
-        for name, variants in self.variants.items():
-            if rng.random() < 0.2:
-                chosen[name] = rng.choice(variants)
-        return chosen, helpers
+    def written(self, rng: random.Random, mistakes: list[Answer]) -> tuple[dict, dict]:
+        """One student's answers and helpers: in one whole style, or in a mixture of many."""
+        style, helpers = rng.choice([({}, {}), ({}, {}), *self.styles])
+        wrong, code = {answer.exercise: answer.code for answer in mistakes}, dict[str, str]()
+        for name, reference in self.reference.items():
+            # A style may count on the form of its own earlier results, such as a matrix.
+            foreign = [other for other in code if code[other] != style.get(other)]
+            fits = name in style and not any(other in style[name] for other in foreign)
+            mixed = rng.choice([reference, rng.choice(self.variants[name] or [reference])])
+            code[name] = wrong.get(name) or (style[name] if fits else mixed)
+        return code, helpers
 
     def mistakes(self, rng: random.Random) -> list[Answer]:
         sources = rng.choices(

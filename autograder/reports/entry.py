@@ -6,6 +6,7 @@ import warnings
 
 from boostlab.verdict import Verdict
 
+GIVEN = ("import numpy as np", "import matplotlib.pyplot as plt")  # the catalogue has these
 HINT = "Write a hint here."
 
 
@@ -30,12 +31,11 @@ def _body(module: ast.Module, name: str, params: list[str]) -> str:
             node.annotation = None
         elif isinstance(node, ast.FunctionDef):
             node.returns = None
-    match module.body:
-        case []:
-            raise ValueError("no code")
-        case [ast.FunctionDef(decorator_list=[]) as only] if ast.unparse(only.args) == ", ".join(
-            params
-        ):
+    module.body = [node for node in module.body if ast.unparse(node) not in GIVEN]
+    *helpers, last = module.body  # a ValueError if there is no code
+    listed = ", ".join(params)
+    match helpers, last:
+        case [], ast.FunctionDef(decorator_list=[]) as only if ast.unparse(only.args) == listed:
             return "\n".join(map(ast.unparse, only.body))
     # The helpers come along, and the student's own parameter names do not matter.
-    return f"_given = [{', '.join(params)}]\n{ast.unparse(module)}\nreturn {name}(*_given)"
+    return f"_given = [{listed}]\n{ast.unparse(module)}\nreturn {name}(*_given)"

@@ -18,9 +18,12 @@ class Group:
     verdicts: list[Verdict] = field(default_factory=list)
 
     @property
+    def shortest(self) -> int:
+        return min(range(len(self.verdicts)), key=lambda index: len(self.verdicts[index].code))
+
+    @property
     def sample(self) -> Verdict:
-        """The quickest to read."""
-        return min(self.verdicts, key=lambda verdict: len(verdict.code))
+        return self.verdicts[self.shortest]
 
 
 def scores(results: list[Result]) -> list[float]:

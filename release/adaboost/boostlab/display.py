@@ -28,8 +28,8 @@ STYLE = """
 .bl .bl-list table :is(td,th):first-child{text-align:left}
 .bl .bl-figure{width:320px}.bl svg{max-width:100%;height:auto}
 .bl svg.bl-paper{background:#fff;color:#000;border-radius:4px}
-.bl div :is(code,.bl-call){background:rgba(128,128,128,.14);border-radius:3px;padding:.05em .25em}
-.bl div .bl-call{font:.85em/1.45 ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;
+.bl div code,.bl .bl-call{background:rgba(128,128,128,.14);border-radius:3px;padding:.05em .25em}
+.bl .bl-call{font:.85em/1.45 ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;
  margin:.2em 0;padding:.4em .6em;-webkit-user-select:all;user-select:all}
 """
 SIGNS = {"passed": "✓", "failed": "✗"}

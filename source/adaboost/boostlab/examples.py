@@ -32,7 +32,7 @@ def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, An
     expected = unpack(case.expected)
     return {
         "params": cases.params,
-        "call": call if len(call) <= MAX_CALL else "",
+        "call": call if len(call) <= MAX_CALL and not outcome.fatal else "",
         "settings": [f"{name} = {source(arg)}" for name, arg in args.items() if _is_small(arg)],
         "tables": tables,
         "picture": None if outcome.error else pictures.of(args, expected, outcome.value, fault),

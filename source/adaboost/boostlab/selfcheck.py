@@ -6,6 +6,7 @@ import linecache
 import sys
 import traceback
 from collections.abc import Callable
+from itertools import takewhile
 from types import CodeType
 from typing import Any
 
@@ -17,6 +18,9 @@ from .verdict import Verdict
 PATIENCE = 3  # times the grader's limit, as a laptop may be much slower
 WAITS = "This uses `{}`, which does not pass its own check yet."
 HAND_IN = "To hand in: restart the kernel, run all cells, save, and upload adaboost.ipynb alone."
+
+# Answers that ran out of time when last tried, so that the cells which use them need not wait too.
+_stuck: dict[str, Callable] = {}
 
 
 class NotYet(Exception):
@@ -49,19 +53,15 @@ def needs(*functions: Callable) -> None:
     for function in functions:
         namespace = _notebook(function)
         name = _name(function, namespace)
-        if name and not _attempt(name, function, namespace).held[0]:
+        is_stuck = _stuck.get(name) is function or _stuck_earlier(name, function, namespace)
+        if name and (is_stuck or not _attempt(name, function, namespace).held[0]):
             raise NotYet(f"This cell uses {name}. Come back when check({name}) passes.") from None
 
 
 def summary() -> None:
     """Show the points so far, and what to hand in."""
     namespace = sys._getframe(1).f_globals
-    verdicts: list[Verdict] = []
-    for name in lab().points:
-        # One endless loop is waited for once, and not again in each answer that calls it.
-        used = _names_used(namespace.get(name), namespace)
-        stuck = [v.name for v in verdicts if v.flag == calls.OUT_OF_TIME and v.name in used]
-        verdicts.append(_waiting(name, 0, stuck[0]) if stuck else judge(name, namespace, namespace))
+    verdicts = [judge(name, namespace, namespace) for name in lab().points]
     notes = []
     if unrun := sum(name not in namespace for name in lab().points):
         notes.append(f"Answers whose cells have not been run since the kernel started: {unrun}.")
@@ -80,6 +80,8 @@ def judge(name: str, answers: dict, namespace: dict, locate: Locate | None = Non
     points = lab().points[name]
     if not callable(function := answers.get(name)):
         return not_started(name, points, f"`{name}` is not defined. Run the cell that holds it.")
+    if stuck := _stuck_earlier(name, function, namespace):
+        return _waiting(name, 0.0, stuck)
     attempt = _attempt(name, function, namespace)
     verdict = attempt.verdict(points, locate or _locate)
     if not attempt.passed and not _is_stub(function):
@@ -107,7 +109,19 @@ def _waits_for(verdict: Verdict) -> str:
 
 def _attempt(name: str, function: Any, namespace: dict[str, Any]) -> Attempt:
     cases, clock = public_cases(name), calls.Clock(PATIENCE * lab().seconds)
-    return Attempt(cases, calls.unpacked(calls.run(function, cases.inputs, namespace, clock)))
+    outcomes = calls.unpacked(calls.run(function, cases.inputs, namespace, clock))
+    _stuck.pop(name, None)
+    if any(outcome.error == calls.OUT_OF_TIME for outcome in outcomes):
+        _stuck[name] = function
+    return Attempt(cases, outcomes)
+
+
+def _stuck_earlier(name: str, function: Callable, namespace: dict[str, Any]) -> str:
+    earlier = takewhile(lambda other: other != name, lab().points)
+    stuck = [
+        other for other in earlier if other in _stuck and _stuck[other] is namespace.get(other)
+    ]
+    return next((other for other in stuck if other in _names_used(function, namespace)), "")
 
 
 def _notebook(function: Callable) -> dict[str, Any]:
@@ -126,7 +140,7 @@ def _is_stub(function: Callable) -> bool:
     return any(step.argval == "NotImplementedError" for step in steps)
 
 
-def _names_used(function: Any, namespace: dict, skip: set[str] | None = None) -> set[str]:
+def _names_used(function: Callable, namespace: dict, skip: set[str] | None = None) -> set[str]:
     """The notebook's names that `function` reads, itself or through the functions it calls."""
     names: set[str] = set()
     pending: list[Any] = [function]

@@ -1,0 +1,53 @@
+"""A small class of made-up results, with awkward names and markup wherever text can go."""
+
+from autograder import reports
+from autograder.job import Graded
+from autograder.reports import feedback
+from autograder.result import Identity, Result
+from autograder.shelf import Shelf
+from boostlab.verdict import Verdict
+
+MARKUP = "</pre></title></script><img src=x onerror=alert(1)>"
+ODD_ID = "李 #1 100%25"
+
+
+def passed(name, points):
+    return Verdict(name, points, points, "passed", code=f"def {name}(): ...")
+
+
+def failed(name, score, points, **fields):
+    return Verdict(name, score, points, "failed", **{"problem": "It is wrong."} | fields)
+
+
+def graded(student, *verdicts, **fields):
+    score, most = sum(v.score for v in verdicts), sum(v.max_score for v in verdicts)
+    return Result(student, "graded", score, most, exercises=list(verdicts), **fields)
+
+
+def small_class():
+    named = failed("stump", 3, 4, mistake="strict", hint="Look at `>`.", behaviour="a")
+    marked_up = failed("vote", 0, 6, problem=MARKUP, code=MARKUP, notes=[MARKUP], behaviour="b")
+    return [
+        graded("ann", passed("stump", 4), passed("vote", 6)),
+        graded("zoë", named, passed("vote", 6), identity=Identity("=cmd()", "canvas", "7", True)),
+        graded("=1+1", named, failed("vote", 0, 6, behaviour="b", code="x" * 300)),
+        graded(
+            ODD_ID,
+            Verdict("stump", 0, 4, "not started"),
+            marked_up,
+            repairs=[MARKUP],
+            flags=["vote: uses a library"],
+            identity=Identity(MARKUP),
+            file=MARKUP,
+        ),
+        Result("bo", "unreadable", None, 10, "bo.ipynb is empty"),
+        Result("cy", "error", None, 10, "the grader failed: secret", flags=["Traceback"]),
+    ]
+
+
+def written(folder, results, ignored=(), moved=()):
+    shelf = Shelf(folder)
+    for result in results:
+        shelf.put(Graded(result, feedback.page(result)))
+    reports.write(shelf, list(ignored), list(moved))
+    return folder
