@@ -20,8 +20,9 @@ STYLE = """
 .bl .bl-row{display:flex;flex-wrap:wrap;gap:.6em 1.6em;align-items:flex-start;margin:.4em 0}
 .bl .bl-row>div{max-width:100%;overflow-x:auto}
 .bl div table{border-collapse:collapse;margin:0;font-size:.9em;table-layout:auto}
-.bl div table :is(td,th){padding:.12em .6em;text-align:right;white-space:nowrap;
+.bl div table :is(td,th){padding:.12em .6em;text-align:right;overflow-wrap:normal;
  border-bottom:1px solid rgba(128,128,128,.3)}
+.bl div table th{white-space:nowrap}
 .bl div table tbody tr:nth-child(n){background:none}
 .bl div table tbody tr.bl-off{background:rgba(229,72,77,.2);font-weight:600}
 .bl .bl-row .bl-soft{max-width:24em}

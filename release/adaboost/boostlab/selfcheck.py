@@ -118,7 +118,9 @@ def _attempt(name: str, function: Any, namespace: dict[str, Any]) -> Attempt:
 
 def _stuck_earlier(name: str, function: Callable, namespace: dict[str, Any]) -> str:
     earlier = takewhile(lambda other: other != name, lab().points)
-    stuck = [other for other in earlier if other in _stuck and _stuck[other] is namespace.get(other)]
+    stuck = [
+        other for other in earlier if other in _stuck and _stuck[other] is namespace.get(other)
+    ]
     return next((other for other in stuck if other in _names_used(function, namespace)), "")
 
 
