@@ -20,8 +20,8 @@ def save(notebook: dict, path: Path) -> None:
 
 
 def _code(source: str) -> dict:
-    empty = {"metadata": {}, "outputs": [], "execution_count": None}
-    return {"cell_type": "code", "source": source, **empty}
+    unrun: dict = {"metadata": {}, "outputs": [], "execution_count": None}
+    return {"cell_type": "code", "source": source, **unrun}
 
 
 def _answers(notebook: dict) -> list[dict]:

@@ -96,7 +96,7 @@ def _split(code: str, names: list[str]) -> tuple[dict[str, str], dict[str, str]]
     functions, helpers = {}, {}
     for node in ast.parse(code).body:
         if isinstance(node, ast.FunctionDef) and node.name in names:
-            start = min(part.lineno for part in [node, *node.decorator_list]) - 1
+            start = min([node.lineno, *(mark.lineno for mark in node.decorator_list)]) - 1
             helpers[node.name], end = "".join(lines[end:start]).lstrip(), node.end_lineno or 0
             functions[node.name] = "".join(lines[start:end])
     return functions, helpers
