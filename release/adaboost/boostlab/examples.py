@@ -113,7 +113,7 @@ def _comparison(case: Case, value: Any, fault: Fault) -> dict:
     if isinstance(rule, Best) and len(rows) == 2:
         head, rows = ["", *head], [["row", *rows[0]], ["error", *rows[1]]]
     elif isinstance(rule, Run) or is_flat and len(rows) > 1:  # counted as the problem counts them
-        rows = [[index, *row] for index, row in enumerate(rows, 0 if is_flat else 1)]
+        rows = [[str(index), *row] for index, row in enumerate(rows, 0 if is_flat else 1)]
         head = ["entry" if is_flat else "round", *head]
     return _table(head, rows, marked)
 
