@@ -154,6 +154,7 @@ class Judge:
             error := program.syntax_error_beside(program.answers[name])
         ):
             verdict.notes.append(f"In this cell, {error}.")
-        functions = {name for index in own for name in program.statements[index].defines}
+        loaded = [program.statements[index] for index in own]
+        functions = {name for s in loaded if s.kind in ("def", "import") for name in s.sets}
         variables = program.reads(set(own) - others) - functions
         blame_variables(verdict, variables, self.course.demonstrations, self.cases[name].params)

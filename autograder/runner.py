@@ -7,12 +7,12 @@ from autograder.course import Course
 from autograder.sandbox import wire
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import Allowance, Process, Talk
-from boostlab.calls import OUT_OF_TIME, Outcome
+from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
 from boostlab.cases import Cases
 from boostlab.program import Program
 from boostlab.values import NewAxes, Seeds, unpack
 
-AGAIN = 0.1  # of the limit, for code that has run out of time before
+AGAIN = 0.1  # of the limit, for code that has run out of time or memory before
 MOST_STOPPED = 5  # top-level statements that one submission may lose to a limit
 
 
@@ -70,7 +70,7 @@ class Runner:
         self.program, self.sandbox, self.reference = program, sandbox, reference
         self.process: Process | None = None
         self.allowance = Allowance()
-        self.slow: set[int] = set()  # functions that have run out of time
+        self.slow: set[int] = set()  # functions that have hit a limit
         self.stopped: dict[int, str] = {}  # statements that hit a limit, and are not run again
 
     def restart(self) -> None:
@@ -82,7 +82,7 @@ class Runner:
         seconds = self.sandbox.limits.seconds * (
             1 if self.slow.isdisjoint(plan.statements) else AGAIN
         )
-        theirs = Talk(seconds)
+        theirs = Talk(self.sandbox.limits.seconds)
 
         def answer(question: bytes) -> bytes:
             if question.partition(b"\n")[0].decode() not in plan.stand_ins:
@@ -110,7 +110,7 @@ class Runner:
             if last.fatal and talk.loading is not None and len(self.stopped) < MOST_STOPPED:
                 self.stopped[indices[talk.loading]] = last.error
                 continue
-            if last.fatal and last.error == OUT_OF_TIME:
+            if last.fatal and last.error in (OUT_OF_TIME, OUT_OF_MEMORY):
                 self.slow |= self._culprits(last, str(request.get("name")))
             return outcomes
 

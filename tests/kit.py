@@ -20,7 +20,9 @@ class Marks:
 
     @property
     def lost(self):
-        return {v.name: v.max_score - v.score for v in self.verdicts.values() if v.score < v.max_score}
+        return {
+            v.name: v.max_score - v.score for v in self.verdicts.values() if v.score < v.max_score
+        }
 
 
 def blank():

@@ -65,7 +65,9 @@ def test_regrading_says_what_moved_and_keeps_the_old_marks(work, own_course):
     folder, out = work
     boostlab("grade", folder, "--out", out, cwd=own_course)
     stamp = (out / "students/ada/result.json").stat().st_mtime_ns
-    assert boostlab("grade", folder, "--out", out, "--fail-under", 95, cwd=own_course).returncode == 1
+    assert (
+        boostlab("grade", folder, "--out", out, "--fail-under", 95, cwd=own_course).returncode == 1
+    )
     assert (out / "students/ada/result.json").stat().st_mtime_ns == stamp
 
     path = own_course / "source/adaboost/adaboost.ipynb"
@@ -150,11 +152,15 @@ def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
     options = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1)
     with LocalCluster(n_workers=2, **options) as cluster:
         command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out]
-        with subprocess.Popen([*command, "--cluster", cluster.scheduler_address], cwd=ROOT) as grader:
+        with subprocess.Popen(
+            [*command, "--cluster", cluster.scheduler_address], cwd=ROOT
+        ) as grader:
             until(lambda: any(out.glob("students/*/result.json")) or grader.poll())
             os.kill(cluster.workers[0].pid, signal.SIGKILL)
     assert grader.returncode == 0
-    assert [result(out, path.stem)["score"] for path in sorted(folder.iterdir())] == [100] + [94] * 9
+    assert [result(out, path.stem)["score"] for path in sorted(folder.iterdir())] == [100] + [
+        94
+    ] * 9
 
 
 def test_results_of_format_1_open():

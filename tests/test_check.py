@@ -52,6 +52,8 @@ def test_the_earlier_exercise_is_pointed_at(capsys):
 
 
 def test_reading_a_demonstration_s_variable_is_pointed_out(capsys):
-    reader = COURSE.solution("compute_alpha").replace("    return", "    print(toy_points)\n    return")
+    reader = COURSE.solution("compute_alpha").replace(
+        "    return", "    print(toy_points)\n    return"
+    )
     check(notebook("toy_points = 1", reader)["compute_alpha"])
     assert "reads `toy_points`" in capsys.readouterr().out

@@ -57,14 +57,21 @@ def test_stand_ins_take_what_students_pass(mark):
 
 
 def test_an_answer_may_lean_on_a_quirk_of_one_right_answer_while_another_is_wrong(mark):
-    in_place = changed("update_weights", "return updated /", "weight[:] = updated /") + "\n    return weight"
+    in_place = (
+        changed("update_weights", "return updated /", "weight[:] = updated /")
+        + "\n    return weight"
+    )
     loop = changed("adaboost", "weight = update_weights", "update_weights")
-    marks = mark(solved(update_weights=in_place, adaboost=loop, compute_alpha=stub("compute_alpha")))
+    marks = mark(
+        solved(update_weights=in_place, adaboost=loop, compute_alpha=stub("compute_alpha"))
+    )
     assert marks.lost == {"compute_alpha": 6}
 
 
 def test_a_later_exercise_never_stands_in(mark):
-    lazy = "def weakClassifier_predict(t, d, p, x):\n    return strong_classify([[t, d, p]], [1], x)"
+    lazy = (
+        "def weakClassifier_predict(t, d, p, x):\n    return strong_classify([[t, d, p]], [1], x)"
+    )
     marks = mark(solved(weakClassifier_predict=lazy, strong_classify=stub("strong_classify")))
     assert marks.lost == {PREDICT: 4, "strong_classify": 4}
 
@@ -140,13 +147,19 @@ def test_a_failure_on_large_inputs_alone_is_shrunk(mark, judge):
 
 
 def test_a_library_s_adaboost_is_flagged(mark):
-    answer = changed("adaboost", "h, alpha = [], []", "h, alpha = [], []\n    if T < 0: AdaBoostClassifier()")
+    answer = changed(
+        "adaboost", "h, alpha = [], []", "h, alpha = [], []\n    if T < 0: AdaBoostClassifier()"
+    )
     verdict = mark(solved(adaboost=answer)).verdicts["adaboost"]
     assert (verdict.score, verdict.flag) == (10, "uses AdaBoostClassifier")
 
 
 def test_a_figure_of_other_artists_is_flagged(mark):
-    bars = changed("plot_error", 'ax.plot(np.arange(1, len(errors) + 1), errors, marker=".")', "ax.bar(range(len(errors)), errors)")
+    bars = changed(
+        "plot_error",
+        'ax.plot(np.arange(1, len(errors) + 1), errors, marker=".")',
+        "ax.bar(range(len(errors)), errors)",
+    )
     assert "Rectangle" in mark(solved(plot_error=bars)).verdicts["plot_error"].flag
 
 

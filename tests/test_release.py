@@ -48,7 +48,9 @@ def test_the_course_s_own_solutions_are_released_and_used(own_course, tmp_path):
     run = boostlab("release", cwd=own_course)
     assert run.returncode == 0, run.stderr
     assert "n_steps + 1" in (own_course / "source/adaboost/adaboost.ipynb").read_text("utf-8")
-    boostlab("grade", save(solved(), tmp_path / "old.ipynb"), "--out", tmp_path / "out", cwd=own_course)
+    boostlab(
+        "grade", save(solved(), tmp_path / "old.ipynb"), "--out", tmp_path / "out", cwd=own_course
+    )
     assert result(tmp_path / "out", "old")["score"] == 95
 
 
@@ -82,7 +84,9 @@ def test_init_makes_a_course_with_its_own_seed(tmp_path):
     assert "not empty" in boostlab("init", tmp_path / "new", cwd=tmp_path).stderr
 
 
-@pytest.mark.parametrize("settings", ["seed = 'x'", "seed = 1\n[limits]\nsecs = 1", "seed = 1\nseconds = 1", ""])
+@pytest.mark.parametrize(
+    "settings", ["seed = 'x'", "seed = 1\n[limits]\nsecs = 1", "seed = 1\nseconds = 1", ""]
+)
 def test_bad_settings_are_named(tmp_path, settings):
     (tmp_path / "boostlab.toml").write_text(settings)
     with pytest.raises(UserError, match="boostlab.toml is not valid"):
@@ -95,7 +99,9 @@ def test_the_release_checks_on_its_own(tmp_path):
     save(solved(weakClassifier_predict=strict), tmp_path / "lab/adaboost.ipynb")
     command = [sys.executable, "-m", "boostlab", "adaboost.ipynb"]
     environment = {name: value for name, value in os.environ.items() if "GITHUB" not in name}
-    run = subprocess.run(command, cwd=tmp_path / "lab", capture_output=True, text=True, env=environment)
+    run = subprocess.run(
+        command, cwd=tmp_path / "lab", capture_output=True, text=True, env=environment
+    )
     assert run.returncode == 1
     assert "Which side do they belong to?" in run.stdout
     assert "This uses `weakClassifier_predict`" in run.stdout

@@ -15,7 +15,9 @@ from boostlab.values import Opaque, pack, unpack
 QUICK = settings(max_examples=300, derandomize=True, database=None, deadline=None)
 KEYS = st.sampled_from(["f", "i", "b", "shape", "tuple", "dict", "seeds", "axes", "opaque", "?"])
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
-JSON = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12)
+JSON = st.recursive(
+    LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12
+)
 
 
 def frames(*messages):
@@ -74,7 +76,9 @@ def test_bombs_are_refused(value):
         reply(frames((wire.DONE, f'[[{value}, "", "", 0, false]]'.encode())))
 
 
-@pytest.mark.parametrize("message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b""), (wire.LOADING, b"0")])
+@pytest.mark.parametrize(
+    "message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b""), (wire.LOADING, b"0")]
+)
 def test_chatter_ends(message):
     with pytest.raises(ValueError, match="unexpected"):
         reply(frames(*[message] * 6_000))

@@ -10,7 +10,15 @@ from hypothesis import strategies as st
 from autograder.declare import require, size
 
 STEPS = [0, 1, 2, -1, 3, -2, 4, -3, 5, -4, -5]
-UNITS = [(0, 1), (0, 0.3), (100, 10), (-40, 0.7), (2000, 250), (0.02, 0.002)]  # offset, step
+UNITS = [
+    (0, 1),
+    (0, 0.3),
+    (100, 10),
+    (-40, 0.7),
+    (2000, 250),
+    (0.02, 0.002),
+    (0.12345, 0.11),
+]  # offset, step
 ALPHAS = [1.0, 0.5, 2.0, 0.3, 0.8, 1.4, 0.15, 0.65, 3.1, 0.45, 0.04, 1.02]
 CLASSES = [0, 1, 2, -1, 3, 5, 7, 10, -4, 12, 25, -9, 16]
 Range = tuple[int, ...]  # least, most, and perhaps the size in a large case
@@ -34,6 +42,8 @@ class Data:
         self.n, self.dims = size(draw, *n), size(draw, *dims)
         offset, self.step = np.array([self.pick(UNITS) for _ in range(self.dims)], float).T
         steps = self.picks(STEPS, self.n * self.dims).reshape(self.n, self.dims)
+        if self.n > 2 and self.pick([False, False, False, True]):
+            steps[-1] = steps[0]  # a repeated point
         self.x = (offset + self.step * steps).round(9)
 
     def pick(self, options: Sequence) -> Any:

@@ -105,7 +105,9 @@ def loop(
     """
 
 
-WRONG = "np.sum(np.dot(alpha[:{0}], [weakClassifier_predict(*r, x) for r in h[:{0}]]) * label < 0)"
+WRONG = (
+    "np.sum(np.dot(alpha[:{0}], [weakClassifier_predict(*r, x) for r in h[:{0}]]) * label < {1})"
+)
 MISTAKES = [
     Mistake(
         "weights-unchanged",
@@ -238,7 +240,10 @@ MISTAKES = [
         "stops-when-error-rises",
         "The training error may rise or stall on its way down. That is no reason to stop.",
         *[
-            loop(then=f"if t and {WRONG.format('t + 1')} {sign} {WRONG.format('t')}: break")
+            loop(
+                then=f"if t and {WRONG.format('t + 1', tie)} {sign} {WRONG.format('t', tie)}: break"
+            )
+            for tie in (-1e-9, 1e-9)
             for sign in (">", ">=")
         ],
     ),

@@ -58,6 +58,7 @@ MISTAKES = [
         "e = min(max(error, 0.01), 0.99)\n" + FORMULA,
         *[f"e = np.clip(error, {g}, 1 - {g})\n" + FORMULA for g in (0.005, 0.05)],
         *[f"return 0.5 * np.log((1 - error + {g}) / (error + {g}))" for g in (1e-5, 1e-4, 1e-3)],
+        "e = np.clip(error, 0.002, 0.998)\n" + FORMULA,
     ),
     Mistake(
         "zero-at-ends",

@@ -117,7 +117,7 @@ MISTAKES = [
     Mistake(
         "threshold-rounded",
         "The threshold is rounded. Return it as it is.",
-        *[describe().replace(", t,", f", round(t, {k}),") for k in (2, 1)],
+        *[describe().replace(", t,", f", round(t, {k}),") for k in (2, 1, 3)],
     ),
     Mistake(
         "one-shared-list",

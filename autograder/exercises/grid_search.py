@@ -123,4 +123,9 @@ MISTAKES = [
         "The thresholds are rounded. Keep them as they are.",
         *[rows(EVEN + f".round({k})") for k in (2, 1, 3)],
     ),
+    Mistake(
+        "constant-dimension-skipped",
+        "A constant dimension still gets its threshold, with both signs.",
+        rows(EVEN + "[: n_steps * (low[d] < high[d])]"),
+    ),
 ]

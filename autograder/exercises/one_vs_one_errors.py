@@ -11,7 +11,7 @@ from ._votes import winners
 
 @st.composite
 def inputs(draw: st.DrawFn, uneven: bool = False, odd: bool = False) -> tuple:
-    data, T = Data(draw, n=(1, 6, 30), touching=odd), size(draw, 1, 4, 4)
+    data, T = Data(draw, n=(1, 6, 30), touching=odd), size(draw, 1, 5 if uneven else 4, 4)
     classes = data.classes((2, 4, 5), odd)
     models = data.models(classes, (1, 5) if uneven else (T, T))
     by_round = [winners(models, data.x, t) for t in range(1, T + 1)]
@@ -138,5 +138,10 @@ MISTAKES = [
         "percent",
         "This is in percent. A share goes from 0 to 1.",
         errors(measure="100 * np.mean(g != label)"),
+    ),
+    Mistake(
+        "last-stump-repeated",
+        "A short model is not padded. Repeating its last stump changes its vote.",
+        errors("h.take(range(t), 0, mode='clip'), alpha.take(range(t), mode='clip')"),
     ),
 ]

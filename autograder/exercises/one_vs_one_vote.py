@@ -142,4 +142,9 @@ MISTAKES = [
         "The largest class is never an `a`. Take the classes from both halves of the keys.",
         vote(result="c[wins[:, :-1].argmax(axis=1)]"),
     ),
+    Mistake(
+        "negative-classes",
+        "Class numbers may be negative, so they cannot index a table of counts.",
+        "won = [np.where(strong_classify(*m, x) > 0, *pair) for pair, m in models.items()]\nreturn [np.bincount(column).argmax() for column in np.transpose(won)]",
+    ),
 ]

@@ -21,9 +21,8 @@ def inputs(draw: st.DrawFn, perfect: bool = False) -> tuple:
     cuts = [(2, 0), (1, 1), (4, 0), (7, 1)] if perfect else [(1, 0), (-0.5, 1), (3, 0), (4.5, 1)]
     cells = cells.round() if perfect else cells
     x = (data.x + data.step * cells).round(9)
-    h = np.array(
-        [(data.x[0, d] + data.step[d] * at, d, data.pick([1, -1])) for at, d in cuts]
-    ).round(9)
+    pos = np.outer([1, -1], data.picks([1, -1], 2)).ravel()  # both signs in each dimension
+    h = np.round([(data.x[0, d] + data.step[d] * t, d, p) for (t, d), p in zip(cuts, pos)], 9)
     alpha = np.roll([0.5, 0.9, 0.6, 1.5], data.pick(range(4)))
     guess = signs(h, alpha, x)
     label = guess * np.where(np.arange(9) % 4 | perfect, 1, -1)
@@ -96,6 +95,7 @@ MISTAKES = [
         "classes-alike",
         "All points look the same. Let `label` choose their colour or marker.",
         figure("ax.scatter(*x.T)"),
+        figure("ax.scatter(*x.T, c=label), ax.scatter(*x.T, marker='s')"),
     ),
     Mistake(
         "coloured-by-prediction",
@@ -163,5 +163,10 @@ MISTAKES = [
         "marks-everything",
         "Every point has the further mark. Is the vote itself compared with the label, not its sign?",
         figure(marked="x"),
+    ),
+    Mistake(
+        "line-times-pos",
+        "A stump's line lies at its threshold, whatever its sign.",
+        figure(line="(ax.axhline if d else ax.axvline)(p * t)"),
     ),
 ]

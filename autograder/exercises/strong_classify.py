@@ -29,7 +29,7 @@ CHECKS = [
     Check(
         "Copes with close votes, and alphas of 0 or less",
         0.5,
-        inputs([*TIED, 1.0005, 0.0, -1.0]),
+        inputs([*TIED, 1.00004, 0.0, -1.0]),
         vote,
         cases=14,
     ),
@@ -120,5 +120,10 @@ MISTAKES = [
         "one-sided-threshold",
         hints.ONE_SIDED,
         INLINE.format("np.where(p * x[:, int(d)] >= p * t, 1, -1)"),
+    ),
+    Mistake(
+        "small-votes-dropped",
+        "A vote that is small is not yet 0. Take its sign as it is.",
+        *tie_any_way("(alpha @ says).round(2)"),
     ),
 ]

@@ -30,15 +30,18 @@ def models(
     return Models({pair: vars(run) for pair, run in runs.items()})
 
 
+CUTS = np.array([[threshold, 0, pos] for threshold in (-0.5, 0.5, 1.5) for pos in (1, -1)])
+MANY_ROUNDS = np.array([[0.0], [1], [2]]), np.array([0, 1, 0]), CUTS, 24
 usual, easy = partial(models, perfect=False), partial(models, perfect=True)
 CHECKS = [
     Check(
         "Boosts each pair on its own rows",
         3.5,
-        inputs((4, 12, 40), (2, 3, 3), (1, 4, 6)),
+        inputs((4, 12, 40), (2, 3, 3), (1, 5, 6)),
         usual,
         cases=6,
         large=1,
+        also=[MANY_ROUNDS],
     ),
     Check(
         "Class numbers may be any integers",
@@ -85,6 +88,7 @@ MISTAKES = [
         "rounds-fixed",
         "The number of rounds does not follow `T`.",
         train(args="x_ab, y, candidates, 10"),
+        train(args="x_ab, y, candidates, 20"),
     ),
     Mistake(
         "one-round-short",
@@ -120,5 +124,15 @@ MISTAKES = [
             models[a, b] = h, alpha
         return models
         """,
+    ),
+    Mistake(
+        "both-orders",
+        "Each pair needs one model only, under the key (a, b) with a < b.",
+        "return {key: adaboost(x_ab, y, candidates, T) for a, b, x_ab, y in one_vs_one_problems(x, label) for key in [(a, b), (b, a)]}",
+    ),
+    Mistake(
+        "rounds-capped",
+        "Every pair gets T rounds, however few rows it has.",
+        train(args="x_ab, y, candidates, min(T, len(y))"),
     ),
 ]

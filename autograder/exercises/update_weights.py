@@ -18,7 +18,10 @@ CHECKS = [
     Check("Follows the formula, and sums to 1", 6, inputs(ALPHAS), cases=12, large=1),
     Check("alpha may be 0, negative or large", 1, inputs([-1.0, 0.0, -0.3, 5.5, 11.5]), cases=12),
     Check(
-        "The stump may be right everywhere, or nowhere", 1, inputs(ALPHAS, one_sided=True), cases=5
+        "The stump may be right everywhere, or nowhere",
+        1,
+        inputs([1.0, 0.3, 5.5], one_sided=True),
+        cases=5,
     ),
 ]
 
@@ -123,6 +126,7 @@ MISTAKES = [
         "normaliser-assumed",
         "2 sqrt(e (1 - e)) is the sum only for the best alpha. Work the sum out.",
         NEW + "e = weight[prediction != label].sum()\nreturn w / (2 * np.sqrt(e * (1 - e)))",
+        NEW + "return w * np.cosh(alpha)",
     ),
     Mistake(
         "wrong-axis",
@@ -145,5 +149,10 @@ MISTAKES = [
         scaled("weight * np.exp(-alpha * prediction * label[:, None])"),
         scaled("weight * np.exp(-alpha * prediction[:, None] * label)"),
         scaled("weight[:, None] * np.exp(-alpha * prediction * label)"),
+    ),
+    Mistake(
+        "sum-padded",
+        "The sum can be tiny, and then a number added to it changes the result. It is never 0.",
+        NEW + "return w / (w.sum() + 1e-6)",
     ),
 ]

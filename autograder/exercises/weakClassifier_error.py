@@ -130,7 +130,6 @@ MISTAKES = [
         "broadcast-square",
         "A column of shape (N, 1) meets a flat (N,) and makes an N by N table.",
         SAYS + "return np.sum(weight * (says[:, None] != label))",
-        SAYS + "return np.sum(weight[:, None] * (says != label))",
         SAYS + "return np.sum(weight * (says != label[:, None]))",
     ),
     Mistake(

@@ -160,14 +160,14 @@ class Process:
 
 def converse(channel: wire.Channel, talk: Talk) -> bytes:
     """Serve a child until it replies. Each kind of message is limited in number."""
-    started = -1
+    started, most_asks = -1, ASKS * max(talk.seconds, 1)
     while True:
         tag, body = channel.receive()
         if tag in (wire.DONE, wire.ANSWER):
             return body
-        if tag == wire.ASK and talk.answer and talk.asks <= ASKS * talk.seconds + 1:
+        if tag == wire.ASK and talk.answer and talk.asks <= most_asks + 1:
             talk.asks, talk.used, talk.waiting = talk.asks + 1, talk.used - ASK_CREDIT, False
-            stop = talk.asks > ASKS * talk.seconds
+            stop = talk.asks > most_asks
             channel.send(
                 wire.ANSWER, wire.encode(["Stop", OUT_OF_TIME]) if stop else talk.answer(body)
             )

@@ -21,6 +21,14 @@ RELATIONS: list[tuple[str, str, Callable[[np.ndarray], np.ndarray]]] = [
     ("zero-one", "Your results are 0 and 1 where -1 and +1 are expected.", lambda v: 2 * v - 1),
     ("reversed", "Your results are right, but in reverse order.", np.flip),
 ]
+# What every failure of an answer has in common, where the cause itself is not known.
+SYMPTOMS = {
+    "stops-early": "Boosting may stop early only at an error of 0 or 1/2, or a training error of 0.",
+    "not-a-candidate": "Every stump must be a row of the `candidates` that you are given, unchanged.",
+    "too-many": "There are more rows than splits. One threshold a gap is enough.",
+    "row-count": "The table must have exactly n rows, whatever n and the number of dimensions.",
+    "out-of-range": "Each threshold must lie between the minimum and maximum of its own dimension.",
+}
 
 
 def diagnose(
@@ -49,6 +57,11 @@ def diagnose(
             ]
             if len(fits) == 1:
                 return fits[0], cases.mistakes[fits[0]]["hint"]
+    symptoms = {
+        f.extras.get("symptom") for case, f in zip(cases.cases, faults) if f and case.check == check
+    }
+    if len(symptoms) == 1 and (symptom := symptoms.pop()):
+        return symptom, SYMPTOMS[symptom]
     if sum(bool(faults[i]) for i in first) < ENOUGH or any(outcomes[i].error for i in first):
         return None
     try:

@@ -72,7 +72,7 @@ class Pool(Rule):
         rows = _stumps(value, self.dims)
         if len(rows) > self.most:
             problem = f"There are {len(rows)} rows, but at most {self.most} are allowed here."
-            raise Fault(problem, "too many")
+            raise Fault(problem, "too many", symptom="too-many")
         dim, u, v = self.gaps.T[:, :, None]
         slack = np.minimum(TOLERANCE * np.maximum(1, np.abs(v)), (v - u) / 10)
         inside = (rows[:, 1] == dim) & (u < rows[:, 0]) & (rows[:, 0] <= v + slack)
@@ -109,7 +109,7 @@ class RandomStumps(Rule):
         rows = _stumps(value, len(self.low))
         if len(rows) != self.n:
             problem = f"There are {len(rows)} rows, but n is {self.n}."
-            raise Fault(problem, [len(rows) / self.n])
+            raise Fault(problem, [len(rows) / self.n], symptom="row-count")
         dims = rows[:, 1].astype(int)
         low, high = self.low[dims], self.high[dims]
         if len(at := np.flatnonzero(~close(rows[:, 0], rows[:, 0].clip(low, high)))):
@@ -117,7 +117,7 @@ class RandomStumps(Rule):
                 f"The threshold of {stump_text(rows[at[0]])} is outside its dimension's range, "
                 f"{number_text(low[at[0]])} to {number_text(high[at[0]])}."
             )
-            raise Fault(problem, self._range_used(rows[:, 0]), at)
+            raise Fault(problem, self._range_used(rows[:, 0]), at, symptom="out-of-range")
         return rows
 
     def _range_used(self, thresholds: np.ndarray) -> str:

@@ -20,7 +20,7 @@ class Fault(Exception):
         # Equal for answers with the same bug, whichever of the allowed freedoms they take.
         self.evidence = problem if evidence is None else evidence
         self.at = [int(index) for index in at]  # the rows of the result that are wrong
-        self.extras = extras  # a `table`, a `curve` or a `flag` to go with it
+        self.extras = extras  # a `table`, a `curve`, a `flag`, or a `symptom` from diagnosis.py
 
 
 class Rule:

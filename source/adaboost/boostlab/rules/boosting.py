@@ -21,7 +21,12 @@ def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.
     if len(at := np.flatnonzero(~same.any(axis=1))):
         problem = f"The stump of round {at[0] + 1}, {stump_text(h[at[0]])}, is not a candidate."
         whole = (h[:, 0] == h[:, 0].round()).all() and h[at[0], 2] != 0
-        raise Fault(problem, "whole thresholds" if whole else "not a candidate", at[:1])
+        raise Fault(
+            problem,
+            "whole thresholds" if whole else "not a candidate",
+            at[:1],
+            symptom="not-a-candidate",
+        )
     return same.argmax(axis=1), alpha
 
 
@@ -86,7 +91,7 @@ class Run(Rule):
             problem = f"It stops after {done} of {self.T} rounds, with no reason to stop."
             if self.perfect:
                 problem = "The perfect stump must be kept, with a finite positive alpha."
-            raise Fault(problem, ["stops", done], [done])
+            raise Fault(problem, ["stops", done], [done], symptom="stops-early")
 
     @property
     def telling(self) -> bool:
@@ -149,4 +154,4 @@ class Models(Rule):
         models = entries(value, self._runs, "pair")
         for pair, run in self._runs.items():
             if fault := run.fault(models[pair]):
-                raise Fault(f"Pair {pair}: {fault.problem}", [pair, fault.evidence])
+                raise Fault(f"Pair {pair}: {fault.problem}", [pair, fault.evidence], **fault.extras)

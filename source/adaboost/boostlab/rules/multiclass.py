@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..values import size
 from .base import Fault, Rule, close, entries, kind_of, number_text, numbers, parts, vector
 
 
@@ -31,14 +32,16 @@ class Problems(Rule):
         if sorted(pairs) != sorted(self.rows):
             yours = ", ".join(f"({a:g}, {b:g})" for a, b in pairs[:12]) or "none"
             problem = f"The pairs are {yours}, but should be {', '.join(map(str, self.rows))}."
-            raise Fault(problem, sorted(pairs))
+            sizes = [size(x) for _, _, x, _ in problems]
+            raise Fault(problem, sorted(zip(pairs, sizes)))
         for (a, b), (_, _, x, label) in sorted(zip(pairs, problems), key=lambda item: item[0]):
             self._pair(f"Pair ({a:g}, {b:g})", self.rows[a, b], x, label)
 
     def _pair(self, name: str, wanted: np.ndarray, x: Any, label: Any) -> None:
         x, shape = numbers(x, f"{name}: x_ab"), wanted[:, :-1].shape
         if x.shape != shape and (shape[1], x.shape) != (1, shape[:1]):
-            raise Fault(f"{name}: x_ab has shape {x.shape}, but should have {shape}.", x.shape)
+            problem = f"{name}: x_ab has shape {x.shape}, but should have {shape}."
+            raise Fault(problem, [x.shape, size(label)])
         got = _sorted(np.column_stack([x, vector(label, len(x), f"{name}: label_ab")]))
         if close(got, _sorted(wanted)).all():
             return
