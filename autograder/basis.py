@@ -62,4 +62,5 @@ def movement(old: Result, new: Result) -> str:
     parts = [f"{n} {before.get(n, 0):g} -> {after.get(n, 0):g}" for n in names if before and after]
     detail = f" ({', '.join(parts[:4])}{', ...' * (len(parts) > 4)})" if parts else ""
     why = [reason for key, reason in REASONS.items() if old.basis.get(key) != new.basis.get(key)]
-    return f"{new.student}: {' -> '.join(totals)}{detail}, as {' and '.join(why) or 'it was graded again'}"
+    because = " and ".join(why) or "it was graded again"
+    return f"{new.student}: {' -> '.join(totals)}{detail}, as {because}"

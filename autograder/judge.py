@@ -140,12 +140,10 @@ class Judge:
         bare = re.sub(r"#.*", "", "\n".join(sources))
         if library := next((word for word in self.course.libraries if word in bare), None):
             verdict.flag = f"uses {library}"
-        if plan.stand_ins:
-            names = [
-                n for n in self.course.functions if n in (plan.stand_ins & failed or plan.stand_ins)
-            ]
+        if replaced := plan.stand_ins & failed or plan.stand_ins:
+            names = ", ".join(f"`{name}`" for name in self.course.functions if name in replaced)
             verdict.notes.append(
-                f"Marked with the reference as a stand-in for your {', '.join(f'`{n}`' for n in names)}, "
+                f"Marked with the reference as a stand-in for your {names}, "
                 "so that nothing is charged twice."
             )
         for index in runner.stopped.keys() & plan.statements:

@@ -13,6 +13,7 @@ from boostlab.program import Program
 from boostlab.values import NewAxes, Seeds, unpack
 
 AGAIN = 0.1  # of the limit, for code that has run out of time or memory before
+REMEMBERED = 15_000  # answers of the reference
 MOST_STOPPED = 5  # top-level statements that one submission may lose to a limit
 
 
@@ -44,6 +45,7 @@ class Reference:
     def __init__(self, course: Course, cases: dict[str, Cases], sandbox: Sandbox) -> None:
         self.course, self.sandbox = course, sandbox
         self.process: Process | None = None
+        self.known: dict[bytes, bytes] = {}
         self.examples = {
             name: found.inputs[0]
             for name, found in cases.items()
@@ -54,6 +56,17 @@ class Reference:
         self.params |= {name: cases[name].params for name in self.examples}
 
     def answer(self, question: bytes, talk: Talk) -> bytes:
+        """A class asks the same few thousand questions again and again."""
+        if known := self.known.get(question):
+            return known
+        reply = ask(self._process(), question, talk)
+        if len(question) + len(reply) < 4_000 and not reply.startswith(b'["'):  # not an error
+            if len(self.known) > REMEMBERED:
+                self.known.clear()
+            self.known[question] = reply
+        return reply
+
+    def _process(self) -> Process:
         if not self.process or self.process.closed.is_set():
             self.process, program = self.sandbox.child(), self.course.solutions
             loaded = steps(program, range(len(program.statements)))
@@ -62,7 +75,7 @@ class Reference:
                 0
             ].error:
                 raise RuntimeError(f"loading the solutions {error}")
-        return ask(self.process, question, talk)
+        return self.process
 
 
 class Runner:

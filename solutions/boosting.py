@@ -121,11 +121,11 @@ def plot_step(
     Any order and colours. Legends, shading and reference lines are free.
     """
     ### BEGIN SOLUTION
-    ax.scatter(*x[label == 1].T, s=14, color="tab:orange", marker="o")
-    ax.scatter(*x[label == -1].T, s=14, color="tab:blue", marker="s")
+    for sign, colour, marker in [(1, "tab:orange", "o"), (-1, "tab:blue", "s")]:
+        ax.scatter(x[label == sign, 0], x[label == sign, 1], s=14, color=colour, marker=marker)
     for threshold, dim, _ in h:
         draw_line = ax.axvline if dim == 0 else ax.axhline
         draw_line(threshold, color="grey", linewidth=0.8)
     missed = strong_classify(h, alpha, x) != label
-    ax.scatter(*x[missed].T, s=70, facecolors="none", edgecolors="black")
+    ax.scatter(x[missed, 0], x[missed, 1], s=70, facecolors="none", edgecolors="black")
     ### END SOLUTION

@@ -50,7 +50,13 @@ def cell(notebook, grade_id):
 
 def code(source):
     source = textwrap.dedent(source)
-    return dict(cell_type="code", source=source, metadata={}, outputs=[], execution_count=None)
+    return {
+        "cell_type": "code",
+        "source": source,
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
 
 
 def save(notebook, path):

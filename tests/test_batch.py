@@ -149,7 +149,7 @@ def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
     folder, out = work
     for number in range(8):
         save(solved(compute_alpha=HALF), folder / f"more{number}.ipynb")
-    options = dict(host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster:
         command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out]
         with subprocess.Popen(

@@ -13,7 +13,9 @@ from autograder.sandbox.process import Talk, converse, read_outcomes
 from boostlab.values import Opaque, pack, unpack
 
 QUICK = settings(max_examples=300, derandomize=True, database=None, deadline=None)
-KEYS = st.sampled_from(["f", "i", "b", "shape", "tuple", "dict", "seeds", "axes", "opaque", "?"])
+KEYS = st.sampled_from(
+    ["f", "bytes", "i", "b", "shape", "tuple", "dict", "seeds", "axes", "opaque", "?"]
+)
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
 JSON = st.recursive(
     LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=12

@@ -46,10 +46,10 @@ class Data:
             steps[-1] = steps[0]  # a repeated point
         self.x = (offset + self.step * steps).round(9)
 
-    def pick(self, options: Sequence) -> Any:
+    def pick(self, options: Sequence | np.ndarray) -> Any:
         return options[self.draw(st.integers(0, len(options) - 1))]
 
-    def picks(self, options: Sequence, count: int) -> np.ndarray:
+    def picks(self, options: Sequence | np.ndarray, count: int) -> np.ndarray:
         if count > 30:
             return np.random.default_rng(self.draw(st.integers(0, 2**16))).choice(options, count)
         return np.array([self.pick(options) for _ in range(count)])

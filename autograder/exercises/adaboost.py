@@ -105,6 +105,7 @@ def loop(
     """
 
 
+UNUSED = "row, e = best_weakClassifier(candidates if len(candidates) else h, x, w, label)"
 WRONG = (
     "np.sum(np.dot(alpha[:{0}], [weakClassifier_predict(*r, x) for r in h[:{0}]]) * label < {1})"
 )
@@ -179,11 +180,11 @@ MISTAKES = [
         "A stump that was used before may be the best one again. Keep it among the candidates.",
         loop(
             then="candidates = candidates[(candidates != row).any(axis=1)]",
-            choose="row, e = best_weakClassifier(candidates if len(candidates) else np.array(h), x, w, label)",
+            choose=UNUSED,
         ),
         loop(
             then="candidates = np.delete(candidates, (candidates == row).all(axis=1).argmax(), 0)",
-            choose="row, e = best_weakClassifier(candidates if len(candidates) else np.array(h), x, w, label)",
+            choose=UNUSED,
         ),
         loop(stop="if any((row == r).all() for r in h): break"),
     ),

@@ -113,8 +113,8 @@ MISTAKES = [
         "perfect-skipped",
         "An error of 0 is passed over. Is it being read as False?",
         ERRORS + "e[e == 0] = 9\n" + LEAST,
-        ERRORS
-        + "i = 0\nfor k in range(len(e)):\n    i = k if not e[i] or e[k] < e[i] else i\nreturn candidates[i], e[i]",
+        ERRORS + "i = 0\nfor k in range(len(e)):\n    i = k if not e[i] or e[k] < e[i] else i\n"
+        "return candidates[i], e[i]",
     ),
     Mistake(
         "sign-not-flipped",
@@ -132,7 +132,8 @@ MISTAKES = [
         "Every point counts the same here. Where does `weight` come in?",
         "weight = np.ones(len(x)) / len(x)\n" + ERRORS + LEAST,
         ERRORS
-        + "i = np.argmin([np.sum(weakClassifier_predict(*c, x) != label) for c in candidates])\nreturn candidates[i], e[i]",
+        + "i = np.argmin([np.sum(weakClassifier_predict(*c, x) != label) for c in candidates])\n"
+        "return candidates[i], e[i]",
     ),
     Mistake(
         "threshold-truncated",

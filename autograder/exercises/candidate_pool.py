@@ -54,7 +54,8 @@ MISTAKES = [
     Mistake("dim-first", hints.DIM_FIRST, rows("v", row="d, t, s")),
     Mistake(
         "last-gap-missed",
-        "The gap below the largest value has no threshold. With `>=`, which end of a gap splits it?",
+        "The gap below the largest value has no threshold. "
+        "With `>=`, which end of a gap splits it?",
         rows("v[:-1]"),
     ),
     Mistake(

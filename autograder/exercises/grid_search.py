@@ -103,7 +103,8 @@ MISTAKES = [
         "zero-step",
         "In a constant dimension the step is 0. `np.linspace` copes with that.",
         rows(
-            "np.arange(low[d], high[d] + (high - low)[d] / n_steps / 2, (high - low)[d] / (n_steps - 1))"
+            "np.arange(low[d], high[d] + (high - low)[d] / n_steps / 2, "
+            "(high - low)[d] / (n_steps - 1))"
         ),
     ),
     Mistake(

@@ -125,7 +125,8 @@ MISTAKES = [
         "repeats-dropped",
         "Rows that are equal are all kept: each is a point of its own.",
         pairs(
-            keep="[i for i in np.unique(np.c_[x, label], axis=0, return_index=True)[1] if label[i] in (a, b)]"
+            keep="[i for i in np.unique(np.c_[x, label], axis=0, return_index=True)[1] "
+            "if label[i] in (a, b)]"
         ),
     ),
 ]

@@ -128,14 +128,16 @@ MISTAKES = [
         classes = np.unique(list(models))
         best = np.full(len(x), classes[0])
         for b in classes[1:]:
-            best = np.array([a if strong_classify(*models[a, b], x)[i] > 0 else b for i, a in enumerate(best)])
+            stays = [strong_classify(*models[a, b], x)[i] > 0 for i, a in enumerate(best)]
+            best = np.where(stays, best, b)
         return best
         """,
     ),
     Mistake(
         "last-duel-only",
         "Only the last duel counts. Does your loop add, or overwrite?",
-        "(a, b), model = list(models.items())[-1]\nreturn np.where(strong_classify(*model, x) > 0, a, b)",
+        "(a, b), model = list(models.items())[-1]\n"
+        "return np.where(strong_classify(*model, x) > 0, a, b)",
     ),
     Mistake(
         "last-class-missing",
@@ -145,6 +147,7 @@ MISTAKES = [
     Mistake(
         "negative-classes",
         "Class numbers may be negative, so they cannot index a table of counts.",
-        "won = [np.where(strong_classify(*m, x) > 0, *pair) for pair, m in models.items()]\nreturn [np.bincount(column).argmax() for column in np.transpose(won)]",
+        "won = [np.where(strong_classify(*m, x) > 0, *pair) for pair, m in models.items()]\n"
+        "return [np.bincount(column).argmax() for column in np.transpose(won)]",
     ),
 ]

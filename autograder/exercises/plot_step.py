@@ -161,7 +161,8 @@ MISTAKES = [
     ),
     Mistake(
         "marks-everything",
-        "Every point has the further mark. Is the vote itself compared with the label, not its sign?",
+        "Every point has the further mark. "
+        "Is the vote itself compared with the label, not its sign?",
         figure(marked="x"),
     ),
     Mistake(

@@ -103,12 +103,14 @@ MISTAKES = [
     Mistake(
         "first-pair-only",
         "Only the first pair is trained. Is `return` inside the loop?",
-        "a, b, x_ab, y = one_vs_one_problems(x, label)[0]\nreturn {(a, b): adaboost(x_ab, y, candidates, T)}",
+        "a, b, x_ab, y = one_vs_one_problems(x, label)[0]\n"
+        "return {(a, b): adaboost(x_ab, y, candidates, T)}",
     ),
     Mistake(
         "not-a-dict",
         "The models should come in a dict, under the key (a, b).",
-        "return [adaboost(x_ab, y, candidates, T) for a, b, x_ab, y in one_vs_one_problems(x, label)]",
+        "return [adaboost(x_ab, y, candidates, T) "
+        "for a, b, x_ab, y in one_vs_one_problems(x, label)]",
     ),
     Mistake(
         "weights-of-whole-set",
@@ -128,7 +130,8 @@ MISTAKES = [
     Mistake(
         "both-orders",
         "Each pair needs one model only, under the key (a, b) with a < b.",
-        "return {key: adaboost(x_ab, y, candidates, T) for a, b, x_ab, y in one_vs_one_problems(x, label) for key in [(a, b), (b, a)]}",
+        "return {key: adaboost(x_ab, y, candidates, T) "
+        "for a, b, x_ab, y in one_vs_one_problems(x, label) for key in [(a, b), (b, a)]}",
     ),
     Mistake(
         "rounds-capped",

@@ -26,7 +26,7 @@ def release(course: Course, check_only: bool = False) -> list[Path]:
     """The files that changed, or with `check_only`, that would."""
     source = json.loads(course.notebook.read_bytes()) if course.cells else {}
     notebook.fill_answers(course, source)
-    sets = {course.seed: store.hidden_folder(course), store.PUBLIC: store.public_folder(course)}
+    sets: dict = {course.seed: store.hidden_folder(course), store.PUBLIC: store.public_folder(course)}
     if check_only:
         if stale := [f / f"{n}.json" for s, f in sets.items() for n in store.stale(course, s, f)]:
             return stale

@@ -77,11 +77,11 @@ def _run(notebook: dict, folder: Path) -> list:
     except TimeoutError as error:
         raise UserError(f"With the solutions, the notebook does not finish. {error}") from None
     for number, cell in enumerate(copy.cells, 1):
-        for error in [out for out in cell.get("outputs", []) if out.output_type == "error"]:
+        for raised in [out for out in cell.get("outputs", []) if out.output_type == "error"]:
             name = cell.metadata.get("nbgrader", {}).get("grade_id", "unnamed")
             raise UserError(
                 f"With the solutions, cell {number} ({name}) of the notebook fails: "
-                f"{error.ename}: {error.evalue}\nPut it right, or delete it if its exercise is gone."
+                f"{raised.ename}: {raised.evalue}\nPut it right, or delete it if its exercise is gone."
             )
     return copy.cells
 

@@ -86,7 +86,7 @@ class Child:
         stand_ins = {name: StandIn(self, name, params) for name, params in (remote or {}).items()}
         namespace |= stand_ins | {name: UnderTest(self, name, None) for name in under_test or []}
         self.is_tested = is_tested
-        last, failed = calls.Outcome(), {}
+        last, failed = calls.Outcome(), dict[str, calls.Outcome]()
         for number, (place, line, source, sets, is_def) in enumerate(steps):
             if not is_def:
                 self.channel.send(wire.LOADING, wire.encode(number))

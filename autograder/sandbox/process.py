@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ GRACE = 0.4  # seconds past its limit in which a child can still say where it wa
 WALL = 30  # the backstop, in times the limit
 ASKS = 5_000  # stand-in calls for each second of the limit
 ASK_CREDIT = 0.0003  # seconds that a child gets back for each
+COMMON = 100_000  # bytes in a reply that is worth remembering
 MAX_FILES = 1_000
 MAX_THREADS = 256
 CRASHED = "crashed Python, or ended it"
@@ -68,7 +70,8 @@ class Process:
     def run(self, request: bytes, talk: Talk, most: int) -> list[Outcome]:
         """From 1 to `most` outcomes. If the child is lost, one fatal outcome says why."""
         try:
-            outcomes = read_outcomes(self.exchange(wire.RUN, request, talk), most)
+            reply = self.exchange(wire.RUN, request, talk)
+            outcomes = (_read_once if len(reply) < COMMON else read_outcomes)(reply, most)
             if self._over_disk():
                 raise ValueError
         except (OSError, EOFError):
@@ -202,6 +205,11 @@ def read_outcomes(body: bytes, most: int) -> list[Outcome]:
     if len(outcomes) < most and not outcomes[-1].fatal:
         raise ValueError("outcomes are missing")
     return outcomes
+
+
+# Answers that differ in every line still tend to give the same results, byte for byte. Such a
+# reply is decoded once, and its outcomes remember how they were judged.
+_read_once = lru_cache(maxsize=200)(read_outcomes)
 
 
 def remove(folder: Path) -> None:

@@ -21,7 +21,7 @@ from autograder.sandbox import child, wire
 from boostlab import calls, figures
 from boostlab.values import NewAxes, pack
 
-SPARE_FIGURES = 14
+SPARE_FIGURES = 9
 
 
 def main(settings: dict[str, Any]) -> None:

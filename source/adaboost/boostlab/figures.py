@@ -114,7 +114,7 @@ def _line_marks(line: Line2D, xy: np.ndarray, layer: int) -> np.ndarray:
     if line.get_marker() in ("None", "none", "", " ", None):
         return np.empty((0, 8))
     if isinstance(every := line.get_markevery(), list | slice | np.ndarray) and len(xy):
-        xy = xy[every] if np.size(every) else xy[:0]
+        xy = xy[every]
     face = _colours(line.get_markerfacecolor(), 1, line.get_alpha())
     edge = _colours(line.get_markeredgecolor(), 1, line.get_alpha())
     marker = _marker(_path(line.get_marker()))

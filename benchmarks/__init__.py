@@ -1,0 +1,1 @@
+"""Time boostlab beside stock nbgrader. Run `python -m benchmarks`."""

@@ -1,0 +1,49 @@
+"""Time a command as a new process."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+# As in an activated environment, which stock nbgrader needs.
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
+
+
+def _start(command: str, folder: Path) -> subprocess.Popen:
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        command.split(), cwd=folder, env=ENVIRONMENT, stdout=quiet, stderr=quiet
+    )
+
+
+def _finish(process: subprocess.Popen) -> None:
+    if process.wait():
+        raise RuntimeError(f"{process.args!r} failed")
+
+
+def seconds(command: str, folder: Path, runs: int = 1) -> float:
+    """The median wall time. `{}` in the command stands for the number of the run."""
+    times = []
+    for run in range(runs):
+        start = time.perf_counter()
+        _finish(_start(command.format(run), folder))
+        times.append(time.perf_counter() - start)
+    return sorted(times)[runs // 2]
+
+
+def seconds_and_memory(command: str, folder: Path) -> tuple[float, float]:
+    """With the peak, in MB, of the resident memory of all its processes added together."""
+    start, peak, process = time.perf_counter(), 0, _start(command, folder)
+    while process.poll() is None:
+        with suppress(psutil.Error, subprocess.TimeoutExpired):
+            top = psutil.Process(process.pid)
+            peak = max(peak, sum(p.memory_info().rss for p in [top, *top.children(True)]))
+            process.wait(0.5)
+    _finish(process)
+    return time.perf_counter() - start, peak / 2**20
