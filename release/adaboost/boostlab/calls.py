@@ -8,7 +8,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
@@ -38,6 +38,7 @@ class Outcome:
     file: str = ""
     line: int = 0
     fatal: bool = False  # a limit was hit, so no further call is made
+    faults: dict = field(default_factory=dict, compare=False)  # by case, once judged
 
 
 class Stop(BaseException):

@@ -13,7 +13,7 @@ from .values import pack, size, unpack
 FORMAT = 1
 
 
-@dataclass
+@dataclass(eq=False)
 class Case:
     check: int  # the index of its check
     args: list  # packed, like the next two
@@ -37,6 +37,11 @@ class Case:
         return size(args) + sum(abs(arg) for arg in args if type(arg) is int)
 
     def fault(self, outcome: Outcome) -> Fault | None:
+        if self not in outcome.faults:
+            outcome.faults[self] = self._fault(outcome)
+        return outcome.faults[self]
+
+    def _fault(self, outcome: Outcome) -> Fault | None:
         if outcome.error:
             # The kind of error and the start of its text, less the names and numbers in it.
             words = [word for word in outcome.error.split() if word.rstrip(":,").isalpha()]

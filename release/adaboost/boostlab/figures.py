@@ -17,7 +17,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.patches import StepPatch
 from matplotlib.path import Path
 
-from .rules.plots import MARKERS
+from .rules.plots import MARKERS, SEE_THROUGH
 
 SHADING = 400  # an artist with more points than this is background
 _spare: list[Any] = []
@@ -52,7 +52,8 @@ def shown(ax: Axes) -> dict[str, Any]:
     """What is on `ax`, in data coordinates. `rules.plots.Drawing` describes the form."""
     marks, segments, others = [np.empty((0, 8))], [np.empty((0, 5))], set()
     artists: list[Any] = [*ax.lines, *ax.collections, *ax.patches, *ax.texts, *ax.images]
-    for layer, artist in enumerate(artists):
+    order = {artist: (artist.zorder, i) for i, artist in enumerate(ax.get_children())}
+    for layer, artist in enumerate(sorted(artists, key=order.__getitem__)):
         if not artist.get_visible():
             continue
         if isinstance(artist, Line2D):
@@ -91,9 +92,10 @@ def _in_data(ax: Axes, transform: Any, xy: Any) -> np.ndarray:
 
 
 def _colours(colours: Any, count: int, alpha: float | None = None) -> np.ndarray:
-    """Each colour as 0xRRGGBB, or -1 where there is none."""
+    """Each colour as 0xRRGGBB, plus SEE_THROUGH unless it is opaque, or -1 for none."""
     rgba = to_rgba_array(colours, alpha)
-    codes = np.where(rgba[:, 3] > 0, np.round(rgba[:, :3] * 255) @ [65536, 256, 1], -1)
+    codes = np.round(rgba[:, :3] * 255) @ [65536, 256, 1] + SEE_THROUGH * (rgba[:, 3] < 1)
+    codes[rgba[:, 3] == 0] = -1
     return np.resize(codes if len(codes) else [-1], count)
 
 
@@ -112,7 +114,7 @@ def _line_marks(line: Line2D, xy: np.ndarray, layer: int) -> np.ndarray:
     if line.get_marker() in ("None", "none", "", " ", None):
         return np.empty((0, 8))
     if isinstance(every := line.get_markevery(), list | slice | np.ndarray) and len(xy):
-        xy = xy[every] if np.size(every) else xy[:0]
+        xy = xy[every]
     face = _colours(line.get_markerfacecolor(), 1, line.get_alpha())
     edge = _colours(line.get_markeredgecolor(), 1, line.get_alpha())
     marker = _marker(_path(line.get_marker()))

@@ -104,7 +104,7 @@ def blame_variables(
     """
     names = read.intersection(demonstrations)
     if verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
-        names |= {name for name in read if len(name) == 1 or name in params}
+        names |= {name for name in read if name in params or name in list("NTDMXYnmd")}
     listed = ", ".join(f"`{name}`" for name in sorted(names))
     advice = f"Your function reads {listed} from outside itself. Take all data from its arguments."
     if names and verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):

@@ -90,7 +90,9 @@ def judge(name: str, answers: dict, namespace: dict, locate: Locate | None = Non
             if earlier in used and not _attempt(earlier, answers.get(earlier), namespace).passed:
                 return _waiting(name, verdict.score, earlier)
     own = _names_used(function, namespace, skip=set(lab().points))
-    variables = {name for name in own if not callable(namespace.get(name))}
+    variables = {
+        name for name in own if not callable(v := namespace.get(name)) and not inspect.ismodule(v)
+    }
     blame_variables(verdict, variables, lab().demonstrations, attempt.cases.params)
     return verdict
 

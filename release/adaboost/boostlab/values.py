@@ -4,6 +4,7 @@ Whatever an answer returns is reduced to numbers, text, arrays, lists, tuples an
 is looked at, so no code of the student's takes part in a comparison.
 """
 
+import base64
 import math
 from collections.abc import Iterator, Mapping, MappingView, Set
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ import numpy as np
 MAX_ITEMS = 100_000
 MAX_DEPTH = 8
 MAX_KEYS = 1_000
+LONG = 60  # floats, beyond which an array travels as its bytes
 _TYPES = {"f": float, "i": np.int64, "b": bool}
 
 
@@ -51,6 +53,8 @@ class Packer:
             return {"opaque": "far too much data"}
         if value is None or type(value) in (float, bool):
             return value
+        if type(value) is np.float64:
+            return float(value)
         if isinstance(value, np.ndarray):
             return self._array(np.asarray(value), depth)
         if isinstance(value, str):
@@ -94,6 +98,9 @@ class Packer:
         if kind not in _TYPES:
             return self(array.tolist(), depth + 1)
         self.room -= array.size
+        if kind == "f" and array.size > LONG:
+            content = base64.b64encode(array.astype("<f8").tobytes()).decode()
+            return {"bytes": content, "shape": list(array.shape)}
         return {kind: array.astype(_TYPES[kind]).ravel().tolist(), "shape": list(array.shape)}
 
 
@@ -106,7 +113,7 @@ def unpack(data: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH + 1:
         raise ValueError("nested too deeply")
     if type(data) is list:
-        return [unpack(item, depth + 1) for item in data]
+        return [item if type(item) is float else unpack(item, depth + 1) for item in data]
     if type(data) is int and abs(data) >= 2**63:
         raise ValueError("integer too large")
     if type(data) is not dict:
@@ -115,6 +122,8 @@ def unpack(data: Any, depth: int = 0) -> Any:
         tag, content = next(iter(data.items()))
         if tag in _TYPES and _extent(data["shape"]) <= MAX_ITEMS:
             return np.array(content, _TYPES[tag]).reshape(data["shape"])
+        if tag == "bytes" and _extent(data["shape"]) <= MAX_ITEMS:
+            return np.frombuffer(base64.b64decode(content), "<f8").reshape(data["shape"]).copy()
         if tag == "tuple":
             return tuple([unpack(item, depth + 1) for item in content])
         if tag == "dict" and len(content) <= MAX_KEYS:

@@ -1,6 +1,6 @@
 """What all rules share: reading a result as numbers, whatever form it was returned in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +14,7 @@ class Fault(Exception):
     """The first thing wrong with a result."""
 
     def __init__(
-        self, problem: str, evidence: Any = None, at: Sequence[int] = (), **extras: Any
+        self, problem: str, evidence: Any = None, at: Iterable[int] = (), **extras: Any
     ) -> None:
         self.problem = problem
         # Equal for answers with the same bug, whichever of the allowed freedoms they take.

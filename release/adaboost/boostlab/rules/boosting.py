@@ -59,7 +59,7 @@ class Run(Rule):
         low, high = 0.0, np.inf  # the factors by which the alphas may have been rescaled
         for t, (candidate, alpha) in enumerate(zip(chosen, alphas)):
             split = int(self.splits[candidate])
-            evidence = [t, split, alpha / alphas[0] if t and alphas[0] else np.sign(alpha)]
+            evidence: Any = [t, split, alpha / alphas[0] if t and alphas[0] else np.sign(alpha)]
             says = f"The alpha of round {t + 1} is {number_text(alpha)}, but should be"
             if t >= len(run) and not self.perfect:
                 if run and not abs(alpha) <= 0.01 * high:

@@ -9,6 +9,7 @@ import numpy as np
 from .base import Fault, Rule, close, matches, number_text
 
 MARKERS = "o.s^v<>Ddx+X*Pph"
+SEE_THROUGH = 1 << 24
 X, Y, LAYER, MARKER, FACE, EDGE, SIZE, WIDTH = range(8)
 
 
@@ -67,6 +68,18 @@ def _groups(styles: list[list[tuple]], columns: list[int]) -> list[set[int]]:
                     look = tuple([mark[column - MARKER] for column in some])
                     groups.setdefault((some, look), set()).add(point)
     return list(groups.values())
+
+
+def _uncovered(styles: list[list[tuple]]) -> list[list[tuple]]:
+    """Leave out what lies under an opaque mark that every point has."""
+    for cover in set.intersection(*map(set, styles)):
+        marker, face, _, size, _ = cover
+        if 0 <= face < SEE_THROUGH and marker in (MARKERS.index("o"), MARKERS.index("s")):
+            styles = [
+                [m for i, m in enumerate(marks) if cover not in marks[i + 1 :] or m[3] > size]
+                for marks in styles
+            ]
+    return styles
 
 
 def _points(mask: np.ndarray) -> set[int]:
@@ -139,7 +152,7 @@ class StepClasses(Rule):
 
     def check(self, value: Any) -> None:
         drawing = Drawing.read(value)
-        styles = drawing.on(self.x)
+        styles = _uncovered(drawing.on(self.x))
         groups = _groups(styles, [MARKER, FACE, EDGE])
         if not any(_points(self.label == sign) in groups for sign in (1, -1)):
             looks = [{mark[: SIZE - MARKER] for mark in marks} for marks in styles]
