@@ -41,7 +41,7 @@ class Commands(click.Group):
             if is_full:
                 message = "The disk is full. Free some space, then run the same command again."
         click.echo(f"Error: {message}", err=True)
-        context.exit(MISUSED)
+        return context.exit(MISUSED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -148,10 +148,10 @@ def grade(paths: tuple[Path, ...], out: Path, fail_under: float | None, **option
     github.write_summary(summary.results)
     if any(result.status == "error" for result in summary.results):
         sys.exit(FAULT)
-    if fail_under is not None:
-        if under := [r for r in summary.results if r.score is None or r.score < fail_under]:
-            click.echo(f"{len(under)} of {len(summary.results)} did not reach {fail_under:g}.")
-            sys.exit(MISSED)
+    under = [r for r in summary.results if r.score is None or r.score < (fail_under or 0)]
+    if fail_under is not None and under:
+        click.echo(f"{len(under)} of {len(summary.results)} did not reach {fail_under:g}.")
+        sys.exit(MISSED)
 
 
 @main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})

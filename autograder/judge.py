@@ -82,6 +82,8 @@ class Judge:
             own = frozenset[str]()
             for given in [reached, own, reached & failed] if reached & failed else [own, reached]:
                 yield Plan(tuple(program.needed(name, given, at_end)), given)
+            if reached & failed:
+                yield Plan(tuple(program.needed(name, own, at_end)), reached & failed, mimic=True)
 
     def _best(self, name: str, runner: Runner, failed: set[str]) -> tuple[Plan, Attempt]:
         cases, plans = self.cases[name], self._plans(name, runner.program, failed)

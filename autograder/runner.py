@@ -23,6 +23,7 @@ class Plan:
 
     statements: tuple[int, ...]
     stand_ins: frozenset[str] = frozenset()
+    mimic: bool = False  # stand-ins give lists, columns or matrices where the student's own do
 
 
 def steps(program: Program, indices: Collection[int]) -> list:
@@ -115,6 +116,7 @@ class Runner:
             request |= {
                 "steps": steps(self.program, indices),
                 "seconds": talk.seconds,
+                "mimic": plan.mimic,
                 "remote": {name: self.reference.params[name] for name in plan.stand_ins},
             }
             body = f'{wire.encode_text(request)[:-1]},"inputs":{inputs}}}'.encode()

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from kit import COURSE, blank, boostlab, cell, changed, code, solved
 
+from autograder.audit import answers
 from boostlab import calls
 from boostlab.values import pack
 
 PREDICT, ERROR = "weakClassifier_predict", "weakClassifier_error"
 STRICT = changed(PREDICT, "x[:, dim] >= threshold, pos", "x[:, dim] > threshold, pos")
+STYLES = [answer for answer in answers.written(COURSE, "right") if not answer.exercise]
 
 
 def stub(name):
@@ -68,6 +70,24 @@ def test_an_answer_may_lean_on_a_quirk_of_one_right_answer_while_another_is_wron
     assert marks.lost == {"compute_alpha": 6}
 
 
+@pytest.mark.parametrize("style", STYLES, ids=lambda style: style.id)
+@pytest.mark.parametrize(
+    "name", [PREDICT, "best_weakClassifier", "update_weights", "adaboost", "strong_classify"]
+)
+def test_a_bug_is_charged_once_whatever_form_the_results_have(mark, style, name):
+    """The wrong answer gives lists, columns or matrices just as the style's right one does."""
+    spoilt = {
+        PREDICT: "right(a + 1e-9, *rest)",
+        "best_weakClassifier": "right(a[:1], *rest)",
+        "update_weights": "right(a, 2 * rest[0], *rest[1:])",
+        "adaboost": "right(a, rest[0], rest[1], 1)",
+        "strong_classify": "right(a[:1], rest[0][:1], rest[1])",
+    }
+    wrong = style.code.replace(f"def {name}(", "def right(")
+    wrong += f"\ndef {name}(a, *rest, **keywords):\n    return {spoilt[name][:-1]}, **keywords)"
+    assert list(mark(wrong).lost) == [name]
+
+
 def test_a_later_exercise_never_stands_in(mark):
     lazy = (
         "def weakClassifier_predict(t, d, p, x):\n    return strong_classify([[t, d, p]], [1], x)"
@@ -83,8 +103,8 @@ def test_a_stand_in_cannot_be_made_to_stall_the_judge(mark):
 
 @pytest.mark.parametrize("value", ["0", "1.0", "-1", "[]", "None", "np.ones(3)", "Equal()"])
 def test_constants_earn_nothing(mark, value):
-    answers = {name: f"def {name}(*args):\n    return {value}" for name in COURSE.functions}
-    notebook = solved(**answers)
+    given = {name: f"def {name}(*args):\n    return {value}" for name in COURSE.functions}
+    notebook = solved(**given)
     notebook["cells"].append(code("class Equal(float):\n    __eq__ = __le__ = lambda *args: True"))
     assert sum(mark(notebook).lost.values()) == 100
 
@@ -104,8 +124,8 @@ def test_looking_up_the_public_cases_earns_nothing(mark):
                 if case.args == pack(list(args)):
                     return unpack(case.expected)
     """
-    answers = {n: f"def {n}(*args):\n    return look_up({n!r}, args)" for n in COURSE.functions}
-    notebook = solved(**answers)
+    given = {n: f"def {n}(*args):\n    return look_up({n!r}, args)" for n in COURSE.functions}
+    notebook = solved(**given)
     notebook["cells"].append(code(lookup))
     assert sum(mark(notebook).lost.values()) == 100
 

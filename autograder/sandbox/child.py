@@ -1,14 +1,11 @@
 """What a child does once it is confined: load statements, call functions, and reply."""
 
 import builtins
-import contextlib
-import inspect
 import os
 import random
 import shutil
 import sys
 import time
-from collections.abc import Callable
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -17,9 +14,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from autograder.sandbox import tested, wire
+from autograder.sandbox.standins import StandIn, shaped_like
 from boostlab import calls
 from boostlab.program import compiled
-from boostlab.values import Opaque, Packer, pack, unpack
+from boostlab.values import Opaque, pack, unpack
 
 leave = os._exit
 
@@ -72,6 +70,7 @@ class Child:
         name: str = "",  # the function to call on `inputs`
         inputs: list | None = None,
         remote: dict[str, list[str] | None] | None = None,  # functions that the judge answers
+        mimic: bool = False,  # those give their results in the form of the student's own
         values: dict[str, Any] | None = None,
         report: list[str] | None = None,  # variables to send back
         examples: dict[str, list] | None = None,  # typical arguments, for calls to answer
@@ -83,8 +82,12 @@ class Child:
         np.random.seed(0)
         self.examples = {name: unpack(args) for name, args in (examples or {}).items()}
         self.namespace = namespace = self.setup | {k: unpack(v) for k, v in (values or {}).items()}
-        stand_ins = {name: StandIn(self, name, params) for name, params in (remote or {}).items()}
-        namespace |= stand_ins | {name: UnderTest(self, name, None) for name in under_test or []}
+        stand_ins = {
+            name: StandIn(self.channel, name, params) for name, params in (remote or {}).items()
+        }
+        namespace |= stand_ins | {
+            name: tested.UnderTest(self.channel, name, None) for name in under_test or []
+        }
         self.is_tested = is_tested
         last, failed = calls.Outcome(), dict[str, calls.Outcome]()
         for number, (place, line, source, sets, is_def) in enumerate(steps):
@@ -100,7 +103,7 @@ class Child:
                     return [last]
                 failed |= dict.fromkeys(sets, last)
             for replaced in stand_ins.keys() & sets:
-                namespace[replaced] = stand_ins[replaced].replacing(namespace[replaced])
+                namespace[replaced] = stand_ins[replaced].replacing(namespace[replaced], mimic)
             if not is_def:
                 self.channel.send(wire.LOADING, wire.encode(None))
         if report is not None:
@@ -123,7 +126,7 @@ class Child:
 
     def is_free(self, frame: FrameType) -> bool:
         """Importing a library and waiting for a stand-in do not run down the clock."""
-        if frame.f_code in (StandIn.__call__.__code__, StandIn.ask.__code__):
+        if frame.f_code in (StandIn.reference.__code__, StandIn.ask.__code__):
             return True
         if frame.f_code.co_filename == "<frozen importlib._bootstrap>":
             self.channel.send(wire.IMPORTING)
@@ -138,7 +141,7 @@ class Child:
                 return [tested.answer(self.namespace[name.decode()], body)]
             args, keywords = unpack(wire.decode(body))
             if examples := self.examples.get(name.decode()):
-                args = [_shaped_like(arg, example) for arg, example in zip(args, examples)]
+                args = [shaped_like(arg, example) for arg, example in zip(args, examples)]
             return [pack(self.namespace[name.decode()](*args, **dict(keywords)))]
         except (Exception, SystemExit) as error:
             return [type(error).__name__, str(error)[:200]]
@@ -146,78 +149,3 @@ class Child:
 
 def _undefined(name: str) -> str:
     return f"raised NameError: name {name!r} is not defined"
-
-
-def _shaped_like(value: Any, example: Any) -> Any:
-    """Lists, columns and floats, as students pass them, in the form that the reference takes."""
-    if isinstance(example, np.ndarray):
-        array = np.asarray(value)
-        if example.ndim == 1:
-            return array.ravel()
-        return array if array.ndim == 2 else array.reshape(-1, example.shape[-1])
-    if isinstance(example, dict):
-        return {
-            key: _shaped_like(item, next(iter(example.values()))) for key, item in value.items()
-        }
-    if isinstance(example, tuple):
-        return tuple(map(_shaped_like, value, example))
-    if isinstance(example, int | float) and type(value) is not type(example):
-        number = np.asarray(value).item()
-        return int(number) if isinstance(example, int) and number == int(number) else number
-    return value
-
-
-class StandIn:
-    """Calls a function that lives in another child, by way of the judge."""
-
-    def __init__(self, child: Child, name: str, params: list[str] | None) -> None:
-        self.channel, self.__name__, self.params = child.channel, name, params
-        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        self.signatures = [inspect.Signature([inspect.Parameter(p, kind) for p in params or []])]
-
-    def replacing(self, own: Callable) -> "StandIn":
-        """Take on the keywords and defaults of the student's own function too."""
-        with contextlib.suppress(TypeError, ValueError):
-            self.signatures.insert(0, inspect.signature(own))
-        return self
-
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
-        if self.params is not None and (keywords or len(args) != len(self.params)):
-            args, keywords = self._positional(args, keywords, len(self.params)), {}
-        body = wire.encode(Packer()([list(args), list(keywords.items())]))
-        return _numpy_floats(unpack(self.ask(body)))
-
-    def ask(self, body: bytes) -> Any:
-        self.channel.send(wire.ASK, self.__name__.encode() + b"\n" + body)
-        match wire.decode(self.channel.receive()[1]):
-            case [value]:
-                return value
-            case ["Stop", str(reason)]:
-                raise calls.Stop(reason)
-            case [str(name), str(text)]:
-                kind = getattr(builtins, name, None)
-                is_error = isinstance(kind, type) and issubclass(kind, Exception)
-                raise (kind if is_error else RuntimeError)(text)  # type: ignore[misc]
-        raise RuntimeError("the answer could not be read")
-
-    def _positional(self, args: tuple, keywords: dict, count: int) -> tuple:
-        for signature in self.signatures:
-            with contextlib.suppress(TypeError):
-                bound = signature.bind(*args, **keywords)
-                bound.apply_defaults()
-                if len(bound.args) >= count:
-                    return bound.args[:count]
-        raise TypeError(f"{self.__name__}{self.signatures[-1]} was given other arguments")
-
-
-class UnderTest(StandIn):
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
-        reply = self.ask(tested.question(args, keywords))
-        return _numpy_floats(tested.result(reply, args, keywords))
-
-
-def _numpy_floats(value: Any) -> Any:
-    """JSON turns numpy's floats into Python's, which divide by zero differently."""
-    if type(value) is tuple:
-        return tuple(map(_numpy_floats, value))
-    return np.float64(value) if type(value) is float else value

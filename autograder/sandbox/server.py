@@ -105,7 +105,10 @@ def _become_child(channel: wire.Channel, setup: dict, scratch: str, closed: list
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
     problem = ""
     if exposed := [path for path in closed if os.access(path, os.R_OK) or os.access(path, os.X_OK)]:
-        problem = f"there is no Landlock, and other users can open {', '.join(exposed[:8])} (chmod go= closes them)"
+        problem = (
+            f"there is no Landlock, and other users can open {', '.join(exposed[:8])} "
+            "(chmod go= closes them)"
+        )
     elif closed and not all(os.access(str(m.__file__), os.R_OK) for m in (os, matplotlib)):
         problem = (
             f"there is no Landlock, and other users cannot read Python in {Path(sys.base_prefix)}"

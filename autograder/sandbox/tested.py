@@ -10,7 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.standins import StandIn, numpy_floats
 from boostlab.values import Opaque, pack, unpack
+
+
+class UnderTest(StandIn):
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return numpy_floats(result(self.ask(question(args, keywords)), args, keywords))
 
 
 def question(args: tuple, keywords: dict) -> bytes:
