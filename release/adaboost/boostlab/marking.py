@@ -118,4 +118,4 @@ def _rounded(evidence: Any) -> Any:
         return [_rounded(part) for part in evidence]
     if isinstance(evidence, str | None):
         return evidence
-    return [f"{number + 0:.3g}" for number in np.ravel(evidence).astype(float).round(6)]
+    return [f"{round(number, 6) + 0:.3g}" for number in np.ravel(evidence).astype(float).tolist()]
