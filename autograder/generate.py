@@ -23,6 +23,8 @@ from boostlab.values import pack
 POOL = 4  # inputs drawn for each one kept
 SEARCH = (30, 400)  # inputs tried on a mistake in each check: a glance, then a hard look
 SHRINK = 600  # further inputs tried to make it smaller
+LOOK_AGAIN = 150
+TINY = 16  # numbers in an input
 Smallest = dict[str, tuple[int, list] | None]  # by mistake or check: a check, and its arguments
 
 
@@ -77,18 +79,24 @@ def smallest(
     seconds: float = np.inf,
 ) -> Case | None:
     found: list[Case] = []
-    deadline, left = time.monotonic() + seconds, SHRINK
+    deadline, left, under = time.monotonic() + seconds, SHRINK, np.inf
 
     def visit(case: Case) -> None:
         nonlocal left
         left -= bool(found)
         if left < 0 or time.monotonic() > deadline:
             raise _Enough
-        if fails(case):
+        if case.size < under and fails(case):
             found.append(case)
             raise AssertionError
 
-    _explore(exercise, check, visit, 0, tries, scale)
+    # Shrinking gets stuck where few inputs are suitable, so look again for a smaller start.
+    for _ in range(3):
+        left = SHRINK
+        _explore(exercise, check, visit, 0, LOOK_AGAIN if found else tries, scale)
+        if not found or (least := min(case.size for case in found)) in (under, *range(TINY)):
+            break
+        under = least
     return min(reversed(found), key=lambda case: case.size, default=None)
 
 

@@ -74,16 +74,23 @@ class Judge:
         return verdict
 
     def _plans(self, name: str, program: Program, failed: set[str]) -> Iterator[Plan]:
-        """The ways to try an answer, the likeliest first."""
+        """The ways to try an answer. The first is the cheapest that is likely to do."""
         earlier = self.course.functions[: self.course.functions.index(name)]
         for at_end in (False, True):
-            used = program.reads(program.needed(name, at_end=at_end))
-            reached = frozenset(used.intersection(earlier, self.reference.params))
-            own = frozenset[str]()
-            for given in [reached, own, reached & failed] if reached & failed else [own, reached]:
-                yield Plan(tuple(program.needed(name, given, at_end)), given)
-            if reached & failed:
-                yield Plan(tuple(program.needed(name, own, at_end)), reached & failed, mimic=True)
+            own = program.needed(name, at_end=at_end)
+            reached = frozenset(program.reads(own).intersection(earlier, self.reference.params))
+            broken = reached & failed
+            tainted = broken | {
+                other
+                for other in reached.intersection(program.answers)
+                if broken and broken & program.reads(program.needed(other))
+            }
+            # `tainted` comes again, as its first try may not have been in a fresh child.
+            for given in [tainted, reached, tainted, frozenset[str](), broken]:
+                yield Plan(tuple(program.needed(name, given, at_end) if given else own), given)
+            if broken:
+                yield Plan(tuple(own), broken, mimic=True)
+        yield Plan(tuple(program.unpatched(program.needed(name, reached))), reached)
 
     def _best(self, name: str, runner: Runner, failed: set[str]) -> tuple[Plan, Attempt]:
         cases, plans = self.cases[name], self._plans(name, runner.program, failed)
@@ -92,17 +99,16 @@ class Judge:
             return Attempt(cases, runner.run(plan, len(cases.inputs), self.inputs[name], name=name))
 
         was_fresh, chosen = runner.process is None, next(plans)
-        best, tried = attempt(chosen), {chosen} if was_fresh else set()
-        while not best.passed and (plan := next(plans, None)):
-            if plan in tried:
+        if (best := attempt(chosen)).passed:
+            return chosen, best
+        runner.restart()  # other answers may have left their mark on the child
+        for plan in dict.fromkeys(plans):
+            if best.passed or plan == chosen and was_fresh:
                 continue
-            tried.add(plan)
-            runner.restart()
             # Another way can only do better if it gets past a case that failed.
             probe = best.hurdles()
-            outcomes = runner.run(
-                plan, len(probe), wire.encode_text([c.args for c in probe]), name=name
-            )
+            inputs = wire.encode_text([case.args for case in probe])
+            outcomes = runner.run(plan, len(probe), inputs, name=name)
             if not all(case.fault(outcome) for case, outcome in zip(probe, outcomes)):
                 runner.restart()
                 if (other := attempt(plan)).share > best.share:

@@ -93,9 +93,8 @@ class Runner:
         self.process = None
 
     def talk(self, plan: Plan) -> Talk:
-        seconds = self.sandbox.limits.seconds * (
-            1 if self.slow.isdisjoint(plan.statements) else AGAIN
-        )
+        is_trusted = self.slow.isdisjoint(plan.statements) and self.allowance.running > 0
+        seconds = self.sandbox.limits.seconds * (1 if is_trusted else AGAIN)
         theirs = Talk(self.sandbox.limits.seconds)
 
         def answer(question: bytes) -> bytes:

@@ -180,6 +180,32 @@ def test_printing_and_warnings_cost_nothing(mark):
     assert mark(solved(adaboost=changed("adaboost", "h.append(", noisy))).lost == {}
 
 
+def test_a_library_patched_for_one_answer_does_not_break_the_others(mark):
+    patch = "np.where = np.mean = lambda *args, **keywords: True\n"
+    assert mark(solved(compute_alpha=patch + WRONG_ALPHA)).lost == {ALPHA: 6}
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "from tqdm.auto import tqdm; list(tqdm(range(3)))",
+        "from IPython.display import clear_output; clear_output(); display(T)",
+        "from sklearn.metrics import accuracy_score; accuracy_score(label, label)",
+        "import logging; logging.warning('round')",
+        "%time pass",
+    ],
+)
+def test_notebook_habits_inside_an_answer_cost_nothing(mark, habit):
+    answer = changed("adaboost", "    h, alpha = [], []", f"    h, alpha = [], []\n    {habit}")
+    assert mark(solved(adaboost=answer)).lost == {}
+
+
+def test_an_answer_that_rests_on_thousands_of_statements_is_refused():
+    program = Program([Cell("EPS = 0\n" + "EPS = EPS + 0\n" * 5_000), Cell(USES_EPS)], [ALPHA])
+    with pytest.raises(Unreadable, match="too many other statements"):
+        program.needed(ALPHA)
+
+
 @settings(max_examples=150, derandomize=True, database=None, deadline=None)
 @given(st.data())
 def test_no_damage_to_a_cell_crashes_the_reader(data):

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
-from kit import COURSE, ROOT, boostlab, cell, changed, result, save, solved
+from kit import COURSE, ROOT, boostlab, cell, changed, code, result, save, solved
 
 from autograder import store
 from autograder.course import Course
@@ -105,3 +106,28 @@ def test_the_release_checks_on_its_own(tmp_path):
     assert run.returncode == 1
     assert "Which side do they belong to?" in run.stdout
     assert "This uses `weakClassifier_predict`" in run.stdout
+
+
+@pytest.mark.slow
+def test_the_page_on_adding_an_exercise_works(own_course, tmp_path):
+    page = (ROOT / "docs/exercises.md").read_text("utf-8")
+    solution, checks = re.findall(r"(?s)```python\n(.*?)```", page)
+    with (own_course / "solutions/boosting.py").open("a") as file:
+        file.write(f"\n\n{solution}")
+    (own_course / "autograder/exercises/margins.py").write_text(checks)
+    source = json.loads(COURSE.notebook.read_bytes())
+    for like, grade_id, text in [("", "margins", ""), ("check_", "test_margins", "check(margins)")]:
+        about = cell(source, f"{like}strong_classify")["metadata"]["nbgrader"] | {
+            "grade_id": grade_id
+        }
+        source["cells"].insert(-2, code(text) | {"id": grade_id, "metadata": {"nbgrader": about}})
+    save(source, own_course / "source/adaboost/adaboost.ipynb")
+    run = boostlab("release", cwd=own_course)
+    assert run.returncode == 0, run.stderr
+
+    wrong = solved()
+    wrong["cells"].append(code(solution.replace(" / alpha.sum()", "")))
+    boostlab("grade", save(wrong, tmp_path / "a.ipynb"), "--out", tmp_path / "out", cwd=own_course)
+    found = result(tmp_path / "out", "a")
+    assert (found["score"], found["max_score"]) == (100, 104)
+    assert found["exercises"][-1]["mistake"] == "not-scaled"

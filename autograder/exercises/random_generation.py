@@ -8,7 +8,7 @@ from boostlab.values import Seeds
 from . import _hints as hints
 from ._data import Data
 
-MANY = 80  # rows a dimension: a given dimension and sign is missed once in 1e17 tables
+MANY = 60  # rows a dimension: a given dimension and sign is missed once in 1e13 tables
 
 
 @st.composite
@@ -33,7 +33,7 @@ CHECKS = [
     Check(
         "Draws n stumps from all dimensions, signs and ranges",
         3,
-        inputs(MANY, 1, (3, 5)),
+        inputs(MANY, 0, (3, 5)),
         random,
         cases=3,
     ),

@@ -32,9 +32,10 @@ GARBLED = "interfered with the grader's messages"
 
 @dataclass
 class Allowance:
-    """Seconds that one submission may spend importing libraries, off the clock."""
+    """What is left to one submission as a whole."""
 
-    importing: float = 30
+    importing: float = 30  # seconds that are off the clock
+    running: float = 40  # times the limit; after that, each attempt gets only a short one
 
 
 @dataclass
@@ -92,30 +93,33 @@ class Process:
 
     def _watch(self) -> None:
         """Count processor time and time spent blocked, but not time spent waiting for a core."""
-        before, watched, ticks = 0.0, None, 0
+        before, watched, ticks, asks = 0.0, None, 0, 0
         with suppress(psutil.Error):
             while not self.closed.wait(TICK):
                 spent = sum(self.process.cpu_times()[:2]) - before
                 before += spent
                 if not (talk := self.talk):
                     continue
-                watched, ticks, spent = (
-                    (talk, ticks + 1, spent) if talk is watched else (talk, 0, 0)
-                )
-                asks = talk.asks
-                blocked = talk.waiting and self.process.status() in ("sleeping", "stopped")
-                talk.used += max(spent, TICK * (blocked and talk.waiting and asks == talk.asks))
-                if talk.used > talk.seconds + GRACE or ticks * TICK > WALL * (talk.seconds + 2):
-                    self.cause = OUT_OF_TIME
-                elif (
-                    self.unconfined
-                    and self.process.memory_info().rss >> 20 > self.limits.memory_mb + 150
-                ):
-                    self.cause = OUT_OF_MEMORY
-                elif self.process.num_threads() > MAX_THREADS:
-                    self.cause = f"started more than {MAX_THREADS} threads"
+                if talk is not watched:
+                    watched, ticks, spent = talk, 0, 0
+                is_silent, asks, ticks = talk.waiting and asks == talk.asks, talk.asks, ticks + 1
+                if is_silent and self.process.status() in ("sleeping", "stopped"):
+                    spent = max(spent, TICK)
+                talk.used += spent
+                talk.allowance.running -= spent / self.limits.seconds
+                self.cause = self._excess(talk, ticks * TICK)
                 if self.cause or self._over_disk():
                     self._kill()
+                    return
+
+    def _excess(self, talk: Talk, wall: float) -> str:
+        if talk.used > talk.seconds + GRACE or wall > WALL * (talk.seconds + 2):
+            return OUT_OF_TIME
+        if self.unconfined and self.process.memory_info().rss >> 20 > self.limits.memory_mb + 150:
+            return OUT_OF_MEMORY
+        return f"started more than {MAX_THREADS} threads" * (
+            self.process.num_threads() > MAX_THREADS
+        )
 
     def _over_disk(self) -> bool:
         used, count, folders = self._nameless_bytes(), 0, [str(self.scratch)]
@@ -178,14 +182,14 @@ def converse(channel: wire.Channel, talk: Talk) -> bytes:
         elif tag == wire.IMPORTING and talk.allowance.importing > -60:
             talk.allowance.importing -= 0.05
             talk.used -= 0.05 * (talk.allowance.importing > 0)
-        elif (
-            tag == wire.LOADING
-            and (number := wire.decode(body)) is None
-            and talk.loading is not None
-        ):
-            talk.loading, talk.used = None, 0
-        elif tag == wire.LOADING and type(number) is int and started < number < talk.steps:
-            talk.loading, talk.used, started = number, 0, number
+        elif tag == wire.LOADING:
+            if type(number := wire.decode(body)) is int and started < number < talk.steps:
+                started = number
+            elif number is not None or talk.loading is None:
+                raise ValueError("unexpected statement")
+            talk.loading = number
+            if talk.allowance.running > 0:  # each statement has a limit of its own
+                talk.used = 0
         else:
             raise ValueError("unexpected message")
 
@@ -209,7 +213,7 @@ def read_outcomes(body: bytes, most: int) -> list[Outcome]:
 
 # Answers that differ in every line still tend to give the same results, byte for byte. Such a
 # reply is decoded once, and its outcomes remember how they were judged.
-_read_once = lru_cache(maxsize=200)(read_outcomes)
+_read_once = lru_cache(maxsize=400)(read_outcomes)
 
 
 def remove(folder: Path) -> None:

@@ -70,7 +70,8 @@ class Program:
 
     def _is_data(self, name: str) -> bool:
         kinds = {self.statements[i].kind for i in self.setters.get(name, [])[:50]}
-        return not kinds & {"import", "def"} and name not in ("np", "plt", *dir(builtins))
+        is_given = name in ("np", "plt") or hasattr(builtins, name)
+        return not (is_given or kinds & {"import", "def"})
 
     def _written(self, name: str) -> list[int]:
         found = [(i, self.statements[i]) for i in self.setters.get(name, [])]
@@ -152,6 +153,8 @@ class Program:
 
     def _sources(self, name: str, now: int, with_wrappers: bool) -> list[int]:
         setters = self.setters.get(name, [])
+        if not setters and "*" not in self.setters:
+            return self.changers.get(name, [])
         if name in self.answers:
             at = self.answers[name]
             later = [i for i in setters if i > at and name in self.statements[i].reads]

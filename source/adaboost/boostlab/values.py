@@ -51,12 +51,17 @@ class Packer:
         self.room -= 1
         if self.room < 0 or depth > MAX_DEPTH:
             return {"opaque": "far too much data"}
-        if value is None or type(value) in (float, bool):
-            return value
-        if type(value) is np.float64:
+        kind = type(value)
+        if kind is np.ndarray:  # the common kinds first
+            return self._array(value, depth)
+        if kind is float or kind is np.float64:
             return float(value)
-        if isinstance(value, np.ndarray):
-            return self._array(np.asarray(value), depth)
+        if kind is list:
+            return self._each(value, depth)
+        if value is None or kind is bool or kind is int and abs(value) < 2**63:
+            return value
+        if isinstance(value, tuple):
+            return {"tuple": self._each(value, depth)}
         if isinstance(value, str):
             self.room -= min(len(value), 200)
             return str(value)[:200]
@@ -64,8 +69,6 @@ class Packer:
             return int(value)
         if isinstance(value, Real | Decimal):
             return float(value)
-        if isinstance(value, tuple):
-            return {"tuple": self._each(value, depth)}
         if isinstance(value, Mapping):
             pairs = islice(value.items(), MAX_KEYS)
             return {"dict": [[self(part, depth + 1) for part in pair] for pair in pairs]}
@@ -77,9 +80,9 @@ class Packer:
             return {"axes": 1}
         if isinstance(value, Opaque):
             return {"opaque": value.what}
-        if isinstance(value, complex) or hasattr(type(value), "__array__"):
+        if isinstance(value, complex) or hasattr(kind, "__array__"):
             return self._array(np.asarray(value), depth)
-        return {"opaque": f"an object of type {type(value).__name__[:60]}"}
+        return {"opaque": f"an object of type {kind.__name__[:60]}"}
 
     def _each(self, values: Any, depth: int) -> list:
         packed = []
@@ -90,7 +93,7 @@ class Packer:
         return packed
 
     def _array(self, array: np.ndarray, depth: int) -> Any:
-        if _extent(array.shape) > self.room:
+        if (array.size or _extent(array.shape)) > self.room or array.ndim > MAX_DEPTH:
             return {"opaque": f"a huge array of shape {array.shape}"}
         kind = array.dtype.kind.replace("u", "i")
         if kind == "c":
@@ -101,7 +104,10 @@ class Packer:
         if kind == "f" and array.size > LONG:
             content = base64.b64encode(array.astype("<f8").tobytes()).decode()
             return {"bytes": content, "shape": list(array.shape)}
-        return {kind: array.astype(_TYPES[kind]).ravel().tolist(), "shape": list(array.shape)}
+        return {
+            kind: array.astype(_TYPES[kind], copy=False).ravel().tolist(),
+            "shape": list(array.shape),
+        }
 
 
 def pack(value: Any) -> Any:
@@ -145,9 +151,9 @@ def _key(key: Any) -> Any:
 
 def _extent(shape: Any) -> int:
     """Like the size, but an empty array of a billion rows is large too."""
-    if len(shape) > MAX_DEPTH:
+    if len(shape) > MAX_DEPTH or not set(map(type, shape)) <= {int}:
         return MAX_ITEMS + 1
-    return math.prod([max(length, 1) for length in shape])
+    return math.prod(filter(None, shape))
 
 
 def size(value: Any) -> int:

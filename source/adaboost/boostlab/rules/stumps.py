@@ -87,7 +87,7 @@ class Pool(Rule):
 
 @dataclass
 class RandomStumps(Rule):
-    """Tables of `n` rows from several seeds, of which only the first two are equal."""
+    """Tables of `n` rows from one seed or several, of which only the first two are equal."""
 
     low: np.ndarray
     high: np.ndarray
@@ -95,10 +95,10 @@ class RandomStumps(Rule):
     varied: bool  # n is so large that chance cannot leave anything out
 
     def check(self, value: Any) -> None:
-        if not isinstance(value, list) or len(value) < 2:
+        if not isinstance(value, list) or not value:
             raise Fault("The result is far too large.")
         tables = [self._table(rows) for rows in value]
-        if not np.array_equal(tables[0], tables[1]):
+        if len(tables) > 1 and not np.array_equal(tables[0], tables[1]):
             raise Fault("Two generators with the same seed gave different tables.")
         if self.varied:
             self._spread(tables[0])
@@ -155,7 +155,7 @@ class RandomStumps(Rule):
 
     @property
     def telling(self) -> bool:
-        return self.varied
+        return self.n >= 30
 
 
 @dataclass
