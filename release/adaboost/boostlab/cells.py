@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 MAX_TEXT = 1_000_000  # characters of code in one file
+MAX_LINES = 30_000
 MAX_CELLS = 5_000
 
 _CELL_MARKER = re.compile(r"^(?=# (?:%%(?!\w)|In\[))", re.MULTILINE)
@@ -26,7 +27,7 @@ class Cell:
 
 def read_cells(name: str, data: bytes) -> list[Cell]:
     """The cells of the file called `name`, whose content is `data`."""
-    start = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = data.removeprefix(b"\xef\xbb\xbf").lstrip()[:8]
     if not start:
         raise Unreadable(f"{name} is empty")
     for magic, what in _OTHER_FORMATS.items():
@@ -34,11 +35,14 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
             raise Unreadable(f"{name} is {what}, not a notebook; hand in the .ipynb file itself")
     is_script = name.lower().endswith(".py") and not start.startswith(b"{")
     cells = _script(name, data) if is_script else _notebook(name, data)
-    size = sum(len(cell.source) for cell in cells if cell.kind == "code")
-    if size > MAX_TEXT or len(cells) > MAX_CELLS:
-        raise Unreadable(
-            f"{name} is past the limit of {MAX_TEXT:,} characters of code or {MAX_CELLS:,} cells"
-        )
+    code = "\n".join(cell.source for cell in cells if cell.kind == "code")
+    for count, most, what in [
+        (len(code), MAX_TEXT, "characters of code"),
+        (code.count("\n"), MAX_LINES, "lines of code"),
+        (len(cells), MAX_CELLS, "cells"),
+    ]:
+        if count > most:
+            raise Unreadable(f"{name} is past the limit of {most:,} {what}")
     return cells
 
 

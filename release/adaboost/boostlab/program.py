@@ -14,9 +14,10 @@ from dataclasses import replace
 from functools import lru_cache
 from types import CodeType
 
-from .cells import MAX_TEXT, Cell
+from .cells import MAX_TEXT, Cell, Unreadable
 from .statements import Statement, statements
 
+MAX_EFFORT = 50_000  # statements looked at for one answer; a real one needs a few dozen
 _SHADOWS_BUILTINS = re.compile(r"from (numpy|math|pylab|matplotlib\.pylab) ")
 _INDENTED = re.compile(r"(?:#.*\n|\n)*[ \t]+\S")
 Step = tuple[str, int, str]  # a statement's place, line and source
@@ -25,6 +26,7 @@ Step = tuple[str, int, str]  # a statement's place, line and source
 class Program:
     def __init__(self, cells: list[Cell], exercises: Collection[str]) -> None:
         self.exercises = exercises
+        self.effort = 0
         self.repairs: list[str] = []
         self.statements: list[Statement] = []
         self.cells: list[Cell] = []  # the cell of each statement
@@ -44,7 +46,8 @@ class Program:
             if head and names and room > 0 and (last[0].error or _INDENTED.match(cell.source)):
                 both = replace(head, source=head.source.removesuffix("\n") + "\n" + cell.source)
                 room -= len(both.source)
-                if not any(statement.error for statement in statements(both.source)):
+                is_answer = any(s.defines & set(self.exercises) for s in statements(cell.source))
+                if not (is_answer or any(s.error for s in statements(both.source))):
                     whole[-1] = both
                     self.repairs.append(f"{names[0]} is split over two cells; they were joined")
                     continue
@@ -63,7 +66,8 @@ class Program:
             touched = set(statement.touches)
             for name in statement.calls - set(self.exercises):  # a helper that fills in globals
                 for helper in (self.statements[i] for i in self.setters.get(name, [])[-1:]):
-                    if helper.kind == "def" and not helper.reads & set(self.exercises):
+                    is_small = helper.kind == "def" and len(helper.reads) < 30
+                    if is_small and helper.reads.isdisjoint(self.exercises):
                         touched |= statement.reads | helper.reads
             for name in statement.changes | {name for name in touched if self._is_data(name)}:
                 self.changers[name].append(index)
@@ -79,9 +83,11 @@ class Program:
 
     def _answers_in_text(self, cells: list[Cell]) -> set[Cell]:
         """Text cells that hold an answer which no code cell has."""
-        lost, room = set(), MAX_TEXT
+        lost, room = set(), MAX_TEXT // 10
         for cell in cells:
-            if cell.kind == "code" or "def " not in cell.source:
+            if cell.kind == "code" or not any(
+                f"def {name}" in cell.source for name in self.exercises
+            ):
                 continue
             if (room := room - len(cell.source)) < 0:
                 break
@@ -136,6 +142,7 @@ class Program:
     ) -> list[int]:
         """The statements that give these names the values they have before statement `now`."""
         chosen: set[int] = set()
+        self.effort = 0
         wanted, seen = [(name, now) for name in names], set()
         while wanted:
             if (want := wanted.pop()) in seen:
@@ -153,6 +160,11 @@ class Program:
 
     def _sources(self, name: str, now: int, with_wrappers: bool) -> list[int]:
         setters = self.setters.get(name, [])
+        self.effort += sum(
+            map(len, [setters, self.changers.get(name, []), self.setters.get("*", [])])
+        )
+        if self.effort > MAX_EFFORT:
+            raise Unreadable("the answers rest on too many other statements to be followed")
         if not setters and "*" not in self.setters:
             return self.changers.get(name, [])
         if name in self.answers:
@@ -175,6 +187,15 @@ class Program:
     def _replaces(statement: Statement, name: str) -> bool:
         """Whether all that was done to `name` before this statement is forgotten."""
         return statement.kind == "def" or statement.kind == "assign" and name not in statement.reads
+
+    def unpatched(self, indices: Iterable[int]) -> list[int]:
+        """Without the statements that only alter a library, such as `np.allclose = ...`."""
+        return [
+            index
+            for index in indices
+            if (statement := self.statements[index]).sets
+            or all(map(self._is_data, statement.changes))
+        ]
 
     def reads(self, indices: Iterable[int]) -> set[str]:
         return {name for index in indices for name in self.statements[index].reads}

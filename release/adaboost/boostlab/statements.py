@@ -12,6 +12,7 @@ from typing import Any
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _STARTS = re.compile(r"(?!(?:else|elif|except|finally|return)\b)(?:[^\W\d]|[@`%!])")
 _DEFINES = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=(?!=))")
+_IPYTHON = re.compile(r"(?m)^[ \t]*(?:[%!?]|>>>)|=[ \t]*[%!]|\?[ \t]*$|\A\n*[ \t]")
 _RUNS_ITS_BODY = ("time", "capture", "prun")  # IPython magics
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)
 
@@ -62,7 +63,8 @@ def _parse(source: str, offset: int) -> list[Statement]:
     try:
         tree = ast.parse(source)
     except SyntaxError:
-        if not re.search(r"(?m)^\s*(?:[%!?]|>>>)|=\s*[%!]|\?\s*$|\A\n*[ \t]", source):
+        # IPython reads the whole cell again for each magic, so many are left to `_salvage`.
+        if not 0 < len(_IPYTHON.findall(source)) * len(source) < 1_000_000:
             raise
         offset += len(source) - len(source.lstrip("\n"))
         source = _as_ipython_reads_it(source.lstrip("\n"))
