@@ -187,6 +187,11 @@ MISTAKES = [
             choose=UNUSED,
         ),
         loop(stop="if any((row == r).all() for r in h): break"),
+        loop(
+            choose=UNUSED,
+            stop="if e >= 0.5 or not len(candidates): break",
+            then="candidates = candidates[(candidates != row).any(axis=1)]",
+        ),
     ),
     Mistake(
         "one-round-short",

@@ -71,6 +71,8 @@ MISTAKES = [
         "last-error",
         "The row is the best one, but the error is that of the last one tried.",
         ERRORS + "return candidates[e.argmin()], e[-1]",
+        ERRORS + "last = e[candidates[:, 2] > 0][-1]\n"
+        "return candidates[e.argmin()], min(last, 1 - last)",
     ),
     Mistake(
         "last-row",
@@ -120,6 +122,7 @@ MISTAKES = [
         "sign-not-flipped",
         "The error belongs to the flipped stump, but the row was not flipped.",
         ERRORS + "i = np.minimum(e, 1 - e).round(9).argmin()\nreturn candidates[i], e.min()",
+        ERRORS + "t, d, _ = candidates[e.argmin()]\nreturn (t, d, 1), e.min()",
     ),
     Mistake(
         "errors-rounded",

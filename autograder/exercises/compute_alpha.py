@@ -51,6 +51,7 @@ MISTAKES = [
         "no-guard-at-zero",
         "An error of 1 is handled. What do you divide by, at an error of 0?",
         "e = min(error, 1 - 1e-10)\n" + FORMULA,
+        "e = np.clip(error, 0, 1 - 1e-10)\n" + FORMULA,
     ),
     Mistake(
         "guard-too-wide",

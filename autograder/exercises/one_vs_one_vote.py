@@ -150,4 +150,9 @@ MISTAKES = [
         "won = [np.where(strong_classify(*m, x) > 0, *pair) for pair, m in models.items()]\n"
         "return [np.bincount(column).argmax() for column in np.transpose(won)]",
     ),
+    Mistake(
+        "order-assumed",
+        "The pairs in `models` may come in any order. Read each pair from its key.",
+        "\n        models = dict(zip(sorted(models), models.values()))" + vote(),
+    ),
 ]

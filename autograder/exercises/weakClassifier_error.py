@@ -165,4 +165,5 @@ MISTAKES = [
         "Only the first wrong point counts. Is `return` inside the loop?",
         SAYS + "return [*weight[says != label], 0][0]",
     ),
+    Mistake("two-dimensions", hints.TWO_DIMS, "dim = min(dim, 1)\n" + SAYS + TOTAL),
 ]

@@ -111,4 +111,9 @@ MISTAKES = [
         "Every column is compared. The stump looks at column `dim` alone.",
         "return np.where(x >= threshold, pos, -pos)",
     ),
+    Mistake(
+        "two-dimensions",
+        hints.TWO_DIMS,
+        "return np.where(x[:, min(dim, 1)] >= threshold, pos, -pos)",
+    ),
 ]
