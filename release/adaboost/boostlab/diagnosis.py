@@ -25,6 +25,7 @@ RELATIONS: list[tuple[str, str, Callable[[np.ndarray], np.ndarray]]] = [
 SYMPTOMS = {
     "stops-early": "It may stop early only at an error of 0 or 1/2, or a training error of 0.",
     "not-a-candidate": "Every stump must be a row of the `candidates` that you are given.",
+    "too-many-rounds": "The number of rounds must come from the argument `T`.",
     "too-many": "There are more rows than splits. One threshold a gap is enough.",
     "row-count": "The table must have exactly n rows, whatever n and the number of dimensions.",
     "out-of-range": "Each threshold must lie between the minimum and maximum of its own dimension.",

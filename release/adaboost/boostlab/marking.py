@@ -48,6 +48,7 @@ class Attempt:
         """The smallest failing case of the first check that failed."""
         rows = zip(self.cases.cases, self.outcomes, self.faults)
         failures = [(case, outcome, fault) for case, outcome, fault in rows if fault]
+        failures.sort(key=lambda row: len(repr(row[0].args)))  # of equal ones, the roundest
         return min(failures, key=lambda row: (not row[1].fatal, row[0].check, row[0].size))
 
     def hurdles(self) -> list[Case]:

@@ -59,10 +59,8 @@ def _stump(args: dict[str, Any], expected: Any, value: Any, fault: Fault) -> dic
         return None
     signs, disputed = args.get("label", expected), fault.at
     got = vector(value, np.size(expected))  # where the shape is wrong, no picture helps
-    if "weight" in args:  # a point is disputed if its weight alone explains the difference
-        fits = close(args["weight"], abs(got[0] - expected))
-        fits = fits & (across == threshold) if fits.sum() > 1 else fits
-        disputed = np.flatnonzero(fits).tolist() if fits.sum() == 1 else []
+    if "weight" in args:
+        disputed = _explaining(args["weight"], across == threshold, abs(got[0] - expected))
     looks = {1: (0, ORANGE, ORANGE, 9), -1: (MARKERS.index("s"), BLUE, BLUE, 9)}
     marks = [(at, point, *looks[sign]) for point, (at, sign) in enumerate(zip(across, signs))]
     marks += [(across[point], point, 0, -1, RED, 20) for point in disputed]
@@ -74,3 +72,14 @@ def _stump(args: dict[str, Any], expected: Any, value: Any, fault: Fault) -> dic
     )
     picture = _picture(marks, line, [f"x[:, {args['dim']}]", "point"], caption)
     return picture | {"height": min(70 + 24 * len(across), 190)}
+
+
+def _explaining(weight: np.ndarray, on_line: np.ndarray, difference: float) -> list[int]:
+    """The point, or the two on the line, whose weight alone explains a difference."""
+    fits = close(weight, difference)
+    fits = fits & on_line if fits.sum() > 1 else fits
+    if fits.sum() == 1:
+        return np.flatnonzero(fits).tolist()
+    two = weight[on_line]
+    explains = len(two) == 2 and close(np.array([two.sum(), np.ptp(two)]), difference).any()
+    return np.flatnonzero(on_line).tolist() if explains else []

@@ -15,7 +15,8 @@ def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.
     if len(h) != len(alpha):
         raise Fault(f"h has {len(h)} rows, but alpha has {len(alpha)} entries.", "unequal")
     if len(h) > T:
-        raise Fault(f"There are {len(h)} rounds, but T is {T}.", ["too long", len(h) - T])
+        problem = f"There are {len(h)} rounds, but T is {T}."
+        raise Fault(problem, ["too long", len(h) - T], symptom="too-many-rounds")
     alpha = alpha[: np.flatnonzero(alpha).max(initial=-1) + 1]
     same = matches(h[: len(alpha)], candidates)
     if len(at := np.flatnonzero(~same.any(axis=1))):
@@ -125,7 +126,7 @@ class Converges(Rule):
             raise Fault(problem, at=at[:1], curve=curve)
         if errors[-1] > 0:
             problem = f"The training error ends at {number_text(errors[-1])}, but can reach 0."
-            raise Fault(problem, at=[len(errors) - 1], curve=curve)
+            raise Fault(problem, at=[len(errors)], curve=curve)
 
     @property
     def telling(self) -> bool:
