@@ -113,6 +113,8 @@ class Judge:
                 runner.restart()
                 if (other := attempt(plan)).share > best.share:
                     chosen, best = plan, other
+            if len(runner.program.unpatched(plan.statements)) < len(plan.statements):
+                runner.restart()  # a patched library would spoil the next way too
         return chosen, best
 
     def _shrink(self, verdict: Verdict, attempt: Attempt, plan: Plan, runner: Runner) -> None:

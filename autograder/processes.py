@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
-MOST_JOBS = 8  # by default; each takes about 120 MB
+MOST_JOBS = 8  # by default; each takes about 250 MB
 
 
 def default_jobs() -> int:
