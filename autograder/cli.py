@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,7 @@ JOBS = click.option(
     "--jobs", "-j", type=click.IntRange(1), help="Workers. [default: one a core, up to 8]"
 )
 RESULTS = click.option("--results", required=True, type=FOLDER, help="The --out folder of `grade`.")
-
+ASSIGNMENT = click.option("--assignment", metavar="NAME", help="Needed only where several fit.")
 TRUST = click.option(
     "--trust", is_flag=True, help="Run students' code unconfined, with your own rights."
 )
@@ -36,18 +37,24 @@ class Commands(click.Group):
         except UserError as error:
             message = str(error)
         except OSError as error:
-            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-            message = f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
-            if is_full:
-                message = "The disk is full. Free some space, then run the same command again."
+            message = _explained(error)
         click.echo(f"Error: {message}", err=True)
         return context.exit(MISUSED)
+
+
+def _explained(error: OSError) -> str:
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
+    return (
+        f"The disk is full. Free some space here and in the folder for temporary files, "
+        f"{tempfile.gettempdir()} (TMPDIR names another), then run the same command again."
+    )
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="boostlab")
 def main() -> None:
-    """An autograded AdaBoost assignment.
+    """Release and grade a course's notebook assignments.
 
     \b
     Examples:
@@ -68,9 +75,9 @@ def main() -> None:
 def _course(required: bool = False) -> "Course":
     from autograder.course import BUILT_IN, Course
 
-    if required and not Course.here():
+    if not (course := Course.here()) and required:
         raise UserError("This is not a course folder. Go to one, or make one: boostlab init DIR")
-    return Course.here() or Course(BUILT_IN)
+    return course or Course(BUILT_IN)
 
 
 def _say(lines: list[str]) -> None:
@@ -86,41 +93,87 @@ def init(folder: Path) -> None:
     Example:
       boostlab init ml-autumn
     """
-    from autograder.release.init import init
+    from autograder.release import scaffold
 
-    init(folder)
+    scaffold.init(folder)
     click.echo(f"Made {folder}. Keep it from students.\nNext: cd {folder} && boostlab release")
 
 
 @main.command()
-@click.option("--check", is_flag=True, help="Change nothing, and fail if the release is stale.")
-def release(check: bool) -> None:
-    """Build release/adaboost/ and its zip, for students.
+@click.argument("name")
+@click.option("--from", "like", metavar="LAB", help="Copy this built-in lab instead.")
+def new(name: str, like: str | None) -> None:
+    """Add a small, complete assignment to edit.
 
     \b
-    Examples:
-      boostlab release
-      boostlab release --check
+    Example:
+      boostlab new clustering
     """
-    from autograder.release.build import release
+    from autograder.release import scaffold
 
-    course = _course(required=True)
-    changed = release(course, check)
-    if check and changed:
-        _say([*(f"stale: {os.path.relpath(path)}" for path in changed), "Run: boostlab release"])
-        sys.exit(MISSED)
+    scaffold.new(_course(required=True), name, like)
     click.echo(
-        f"The release is {'built' if changed else 'up to date'}: the solutions get full marks, "
-        "the stubs get 0, and no solution code is in it.\n"
-        f"Next: give students {os.path.relpath(course.release)}.zip"
+        f"Made source/{name}, solutions/{name} and checks/{name}.\n"
+        f"Next: edit them, then run: boostlab release {name}"
     )
 
 
 @main.command()
-@click.argument(
-    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
-)
+def upgrade() -> None:
+    """Bring a course folder to today's format, with a backup."""
+    from autograder.course import root_here
+    from autograder.upgrade import upgrade
+
+    if not (root := root_here()):
+        raise UserError("This is not a course folder. Go to the one that is to be upgraded.")
+    _say(upgrade(root))
+
+
+@main.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--check", is_flag=True, help="Change nothing, and fail if a release is stale.")
+def release(names: tuple[str, ...], check: bool) -> None:
+    """Build release/NAME/ and its zip for students, or all of them.
+
+    \b
+    Examples:
+      boostlab release
+      boostlab release --check week2
+    """
+    from autograder.release import build
+
+    course, problems, stale = _course(required=True), [], []
+    for assignment in [course.assignment(name) for name in names or course.assignments or [None]]:
+        try:
+            changed = build.release(assignment, check)
+        except UserError as error:  # the other assignments are still built
+            problems.append(f"{assignment.name} is not released. {error}")
+            continue
+        if check and changed:
+            stale += changed
+            continue
+        click.echo(
+            f"The release of {assignment.name} is {'built' if changed else 'up to date'}: the "
+            "solutions get full marks, the stubs get 0, and no solution code is in it.\n"
+            f"Next: give students {os.path.relpath(build.archive(assignment))}"
+        )
+    if stale:
+        _say([*(f"stale: {os.path.relpath(path)}" for path in stale), "Run: boostlab release"])
+    if problems:
+        raise UserError("\n\n".join(problems))
+    sys.exit(MISSED if stale else 0)
+
+
+@main.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--out", "-o", required=True, type=FOLDER, help="The folder for the results.")
+@ASSIGNMENT
+@click.option(
+    "--layout",
+    type=click.Choice(["files", "folders"]),
+    help="Where it is unclear: each answering file is a student, or each entry in PATH.",
+)
+@click.option("--roster", type=FILE, help="The class list: a CSV file, or the LMS's own sheet.")
 @JOBS
 @click.option("--seed", type=int, help="Draw other hidden cases, and keep them with the results.")
 @click.option(
@@ -128,37 +181,106 @@ def release(check: bool) -> None:
 )
 @TRUST
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
-def grade(paths: tuple[Path, ...], out: Path, fail_under: float | None, **options: Any) -> None:
+def grade(paths: tuple[Path, ...], fail_under: float | None, **given: Any) -> None:
     """Grade notebooks, scripts, folders, zips or an LMS download.
 
     Run it again to go on after an interruption, or to regrade after a change.
+    Without a PATH, it regrades the attempts that --out holds.
 
     \b
     Examples:
-      boostlab grade adaboost.ipynb --out results --fail-under 100
-      boostlab grade submissions.zip late/ --out results
+      boostlab grade mokafor.ipynb --out results --fail-under 100
+      boostlab grade submissions.zip late/ --out results --roster class.csv
       boostlab grade submitted/ --out results --cluster tcp://scheduler:8786
     """
-    from autograder import batch
+    from autograder.commands import grade
+    from autograder.course import Course
     from autograder.exports import github
+    from autograder.grading.batch import Options
     from autograder.reports import terminal
 
-    summary = batch.grade(_course(), paths, out, **options)
-    _say(terminal.lines(summary, out))
-    github.write_summary(summary.results)
-    if any(result.status == "error" for result in summary.results):
+    options = Options(given.pop("jobs"), given.pop("trust"), given.pop("cluster"))
+    summary = grade.grade(Course.here(), grade.Request(list(paths), options=options, **given))
+    _say(terminal.lines(summary))
+    github.write_summary(standings := summary.standings)
+    if any(each.result.status == "error" for each in standings):
         sys.exit(FAULT)
-    under = [r for r in summary.results if r.score is None or r.score < (fail_under or 0)]
+    under = [each for each in standings if each.so_far is None or each.so_far < (fail_under or 0)]
     if fail_under is not None and under:
-        click.echo(f"{len(under)} of {len(summary.results)} did not reach {fail_under:g}.")
+        click.echo(f"{len(under)} of {len(standings)} did not reach {fail_under:g}.")
         sys.exit(MISSED)
 
 
-@main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@main.command()
+@click.argument("mark", metavar="[STUDENT QUESTION POINTS]", nargs=-1)
+@RESULTS
+@click.option("--comment", help="For the student to read.")
+@click.option("--from", "sheet", type=FILE, help="A CSV file: student, question, points, comment.")
+@ASSIGNMENT
+def adjust(
+    mark: tuple[str, ...],
+    results: Path,
+    comment: str | None,
+    sheet: Path | None,
+    assignment: str | None,
+) -> None:
+    """Give a hand mark, or override an automatic one. POINTS `auto` takes it back.
+
+    \b
+    Examples:
+      boostlab adjust mokafor essay 4 --comment "Say why." --results results
+      boostlab adjust --from marks.csv --results results
+    """
+    from autograder import adjustments
+    from autograder.commands import settle
+
+    if sheet and not mark and comment is None:
+        given = adjustments.read(sheet)
+    elif len(mark) == 3 and not sheet:
+        given = [adjustments.Given(mark[0], mark[1], mark[2], comment)]
+    else:
+        raise click.UsageError("Give either STUDENT QUESTION POINTS, or --from FILE.")
+    _say(settle.adjust(results, given, assignment))
+
+
+@main.command()
+@click.argument("student")
+@click.option("--until", required=True, metavar="TIME", help="UTC, unless it names a zone.")
+@ASSIGNMENT
+@click.option("--results", type=FOLDER, help="Results outside the course, to bring up to date.")
+def extend(student: str, until: str, assignment: str | None, results: Path | None) -> None:
+    """Give a student a later deadline.
+
+    \b
+    Example:
+      boostlab extend mokafor --until "2027-03-05 17:00 +01:00"
+    """
+    from autograder.commands import settle
+
+    _say(settle.extend(_course(required=True), student, until, assignment, results))
+
+
+@main.command()
+@RESULTS
+@ASSIGNMENT
+def report(results: Path, assignment: str | None) -> None:
+    """Write the table and the pages again, after marking in formgrader.
+
+    \b
+    Example:
+      boostlab report --results results
+    """
+    from autograder.commands import settle
+
+    _say(settle.report(results, assignment))
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
 @TRUST
+@ASSIGNMENT
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @click.argument("options", metavar="[PYTEST OPTIONS]...", nargs=-1, type=click.UNPROCESSED)
-def pytest(path: Path, options: tuple[str, ...], trust: bool) -> None:
+def pytest(path: Path, options: tuple[str, ...], trust: bool, assignment: str | None) -> None:
     """Run one student's hidden checks as pytest tests.
 
     \b
@@ -168,32 +290,38 @@ def pytest(path: Path, options: tuple[str, ...], trust: bool) -> None:
     """
     from autograder.exports.pytest_run import run
 
-    rest = [option for option in options if option != "--trust"]
-    result, code = run(_course(), path, rest, trust or "--trust" in options)
+    course = _course()
+    result, code = run(course, course.answered_by([path], assignment), path, options, trust)
     sys.exit(FAULT if result.status == "error" else code)
 
 
 @main.command()
+@click.option("--assignment", metavar="NAME", help="By default, each that has checks.")
 @click.option(
     "--seeds", default=3, show_default=True, type=click.IntRange(1), help="Sets of hidden cases."
 )
 @click.option("--quick", is_flag=True, help="The course's own seed alone, and no mutants.")
 @JOBS
-def audit(seeds: int, quick: bool, jobs: int | None) -> None:
+def audit(assignment: str | None, seeds: int, quick: bool, jobs: int | None) -> None:
     """Measure the grader against right answers, mistakes and mutants.
 
     \b
     Examples:
       boostlab audit --quick
-      boostlab audit --seeds 20
+      boostlab audit --assignment week2 --seeds 20
     """
     from autograder.audit import run, table
 
-    course = _course()
-    findings = run.audit(course, 1 if quick else seeds, not quick, jobs)
-    lines, is_exact = table.report(findings, course.exercises)
-    _say(lines)
-    sys.exit(0 if is_exact else MISSED)
+    course, all_exact = _course(), True
+    chosen = [course.assignment(assignment)] if assignment else course.assignments.values()
+    if not (checked := [each for each in chosen if each.exercises]):
+        raise UserError("There is nothing to audit, as no notebook has a check() cell.")
+    for each in checked:
+        findings = run.audit(each, 1 if quick else seeds, not quick, jobs)
+        lines, is_exact = table.report(findings, each.exercises)
+        _say([f"{each.name}:", *lines, ""] if len(checked) > 1 else lines)
+        all_exact &= is_exact
+    sys.exit(0 if all_exact else MISSED)
 
 
 @main.group()
@@ -215,11 +343,12 @@ def _sheet_command(lms: str, sheet_name: str) -> None:
     @click.option("--sheet", required=True, type=FILE, help="The sheet that you downloaded.")
     @click.option("--out", "-o", required=True, type=FILE, help="The sheet to upload.")
     @click.option("--column", help="The heading of the column to fill, if it is not found.")
-    def command(results: Path, sheet: Path, out: Path, column: str | None) -> None:
-        from autograder.exports.lms import export
-        from autograder.nbgrader import gradebook_of
+    @click.option("--zero-missing", is_flag=True, help="Give 0 to those who handed nothing in.")
+    @ASSIGNMENT
+    def command(**given: Any) -> None:
+        from autograder.exports.lms import Request, export
 
-        _say(export(lms, results, sheet, out, column, gradebook_of(_course().root)))
+        _say(export(Request(lms, **given)))
 
 
 _sheet_command("canvas", "Canvas's gradebook")
@@ -228,7 +357,8 @@ _sheet_command("moodle", "Moodle's grading worksheet")
 
 @export.command()
 @RESULTS
-def nbgrader(results: Path) -> None:
+@ASSIGNMENT
+def nbgrader(results: Path, assignment: str | None) -> None:
     """Write the gradebook and autograded/, for formgrader.
 
     \b
@@ -237,11 +367,12 @@ def nbgrader(results: Path) -> None:
     """
     from autograder.exports.gradebook import export
 
-    _say(export(_course(required=True), results))
+    _say(export(results, assignment))
 
 
 @export.command()
 @click.option("--out", "-o", required=True, type=FILE, help="The zip to upload.")
+@ASSIGNMENT
 @click.option(
     "--visibility",
     type=click.Choice(["visible", "after_due_date", "after_published"]),
@@ -257,7 +388,7 @@ def nbgrader(results: Path) -> None:
     metavar="MB",
     help="The container's memory, as set on Gradescope.",
 )
-def gradescope(out: Path, visibility: str, memory: int) -> None:
+def gradescope(out: Path, assignment: str | None, visibility: str, memory: int) -> None:
     """Build the autograder zip for Gradescope.
 
     \b
@@ -266,4 +397,4 @@ def gradescope(out: Path, visibility: str, memory: int) -> None:
     """
     from autograder.exports.gradescope import export
 
-    _say(export(_course(), out, visibility, memory))
+    _say(export(_course().assignment(assignment), out, visibility, memory))

@@ -1,186 +1,111 @@
-"""A course folder: its settings, its solutions, and what its notebook asks for."""
+"""A course folder: its settings and its assignments."""
 
-import ast
-import json
-import re
-import shutil
-import tomllib
-from dataclasses import dataclass
+import os
+import stat
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from autograder import files, intake, settings
+from autograder.assignment import Assignment
 from autograder.errors import UserError
-from boostlab.cells import Cell, Unreadable, read_cells
-from boostlab.program import Program
-from boostlab.statements import statements
+from autograder.intake import Handout
+from autograder.settings import Settings
 
-ASSIGNMENT = "adaboost"
-SETTINGS = "boostlab.toml"
-PARTS = (SETTINGS, "nbgrader_config.py", "solutions", "source", "autograder/exercises", "cases")
+CONFIG = "nbgrader_config.py"
 _HERE = Path(__file__).resolve().parent
 # An installed kit carries a whole course. In a checkout, the checkout is that course.
 BUILT_IN = _HERE / "builtin" if (_HERE / "builtin").is_dir() else _HERE.parent
-_CHECK = re.compile(r"(?m)^check\((\w+)\)[ \t]*(?:#.*)?$")
-_OWN_IMPORT = re.compile(r"(?m)^from (?:\.|solutions\b)[\w.]* import (?:\([^)]*\)|.*)")
 
 
-@dataclass(frozen=True)
-class Limits:
-    seconds: float = 3
-    memory_mb: int = 1024
-    disk_mb: int = 64
+def root_above(folder: Path) -> Path | None:
+    """The outermost course that holds `folder`. One further in may have come with a student's work.
+
+    A folder such as /tmp, where anyone may leave a file, counts only if it is the one course.
+    """
+    found = [above for above in [folder, *folder.parents] if (above / settings.NAME).is_file()]
+    private = [above for above in found if not above.stat().st_mode & stat.S_ISVTX]
+    return next(reversed(private or found), None)
 
 
-@dataclass(frozen=True)
-class Question:
-    """A cell that carries points."""
+def root_here() -> Path | None:
+    """The shell's name for the working folder counts too, as submitted/ may be a link."""
+    by_shell = Path(os.environ.get("PWD", ""))
+    with suppress(OSError):
+        if by_shell.is_absolute() and by_shell.samefile(".") and (root := root_above(by_shell)):
+            return root_above(root.resolve())
+    return root_above(Path.cwd())
 
-    name: str  # the exercise's function, or else the cell's grade_id
-    grade_id: str
-    points: float
-    index: int  # of its cell
-    checked: bool = False  # it calls check(name)
-    test: str = ""  # asserts that the instructor wrote
-    by_hand: bool = False
+
+def is_old(root: Path) -> bool:
+    """Whether the folder has format 1, which kept its checks here and had no number."""
+    return (root / "autograder" / "exercises").is_dir()
 
 
 class Course:
     def __init__(self, root: Path) -> None:
-        self.root = root = root.resolve()
-        self.source = root / "source" / ASSIGNMENT
-        self.release = root / "release" / ASSIGNMENT
-        self.notebook = self.source / f"{ASSIGNMENT}.ipynb"
-        self.exercise_folder = root / "autograder" / "exercises"
-        try:
-            settings = tomllib.loads((root / SETTINGS).read_text("utf-8-sig"))
-            self.seed, self.limits = int(settings.pop("seed")), Limits(**settings.pop("limits", {}))
-            if settings or not all(limit > 0 for limit in vars(self.limits).values()):
-                raise ValueError(
-                    f"unknown {list(settings)}" if settings else "a limit is 0 or less"
-                )
-        except (ValueError, KeyError, TypeError) as error:
+        self.root = root.resolve()
+        self.settings = Settings.read(self.root)
+        if is_old(self.root):
             raise UserError(
-                f"{root / SETTINGS} is not valid: {error}. It takes a whole-number seed, and "
-                "under [limits] the numbers seconds, memory_mb and disk_mb."
-            ) from None
+                f"{self.root} is a course of boostlab 1.0. To bring it up to date, with a backup, "
+                "run: boostlab upgrade"
+            )
 
     @classmethod
     def here(cls) -> "Course | None":
         """The course that the working folder is in."""
-        folders = [Path.cwd(), *Path.cwd().parents]
-        return next((cls(folder) for folder in folders if (folder / SETTINGS).is_file()), None)
-
-    def copy_to(self, folder: Path) -> None:
-        """All that makes the course, without its release or any student's work."""
-        litter = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints")
-        folder.mkdir(parents=True, exist_ok=True)
-        for part in PARTS:
-            if (self.root / part).is_dir():
-                shutil.copytree(
-                    self.root / part, folder / part, ignore=litter, copy_function=shutil.copyfile
-                )
-            elif (self.root / part).exists():
-                shutil.copyfile(self.root / part, folder / part)
+        root = root_here()
+        return cls(root) if root else None
 
     @cached_property
-    def cells(self) -> list[tuple[Cell, dict]]:
-        """Each cell of the source notebook, with its nbgrader metadata."""
-        data = self.notebook.read_bytes()
-        try:
-            cells = read_cells(self.notebook.name, data)
-        except Unreadable as error:
-            raise UserError(f"The source notebook {error}.") from None
-        metadata = [cell.get("metadata", {}) for cell in json.loads(data)["cells"]]
-        return [(cell, about.get("nbgrader", {})) for cell, about in zip(cells, metadata)]
+    def assignments(self) -> dict[str, Assignment]:
+        """Each folder in source/ that has a notebook."""
+        folders = {path.parent for path in self.root.glob("source/[!.]*/[!.]*.ipynb")}
+        return {f.name: Assignment(self.root, f.name, self.settings) for f in sorted(folders)}
+
+    def assignment(self, name: str | None = None) -> Assignment:
+        """The one of this name, or without a name, the only one."""
+        names = ", ".join(self.assignments)
+        if not names:
+            raise UserError(f"{self.root} has no assignment. Add one: boostlab new NAME")
+        if name is None:
+            if len(self.assignments) > 1:
+                raise UserError(f"Say with --assignment which one you mean: {names}.")
+            return next(iter(self.assignments.values()))
+        for known, assignment in self.assignments.items():
+            if known == Path(name).name:  # a shell may complete it to source/name/
+                return assignment
+        raise UserError(f"{self.root} has no assignment called {name}. It has: {names}.")
+
+    def answered_by(
+        self, paths: list[Path], name: str | None, likely: str | None = None, skip: Path | None = None
+    ) -> Assignment:
+        """The one of this name, or else the one that the work answers. Of several, the `likely` one."""
+        if name or len(self.assignments) < 2:
+            return self.assignment(name)
+        fitting = intake.fitting(paths, self.handouts, skip)
+        if likely in (fitting or self.assignments):
+            return self.assignment(likely)
+        if len(fitting) == 1:
+            return self.assignment(fitting[0])
+        found = "The work fits several assignments" if fitting else "The work fits no assignment"
+        names = ", ".join(fitting or self.assignments)
+        raise UserError(f"{found}. Say with --assignment which one you mean: {names}.")
 
     @cached_property
-    def questions(self) -> list[Question]:
+    def handouts(self) -> list[Handout]:
+        """Every notebook, as intake knows it. One that is half written stops no other's grading."""
         found = []
-        for index, (cell, about) in enumerate(self.cells):
-            if not (about.get("grade") or about.get("task")):
-                continue
-            grade_id, points = about.get("grade_id", ""), float(about.get("points", 0))
-            if about.get("solution") or about.get("task"):
-                found.append(Question(grade_id, grade_id, points, index, by_hand=True))
-                continue
-            checked, rest = _CHECK.findall(cell.source), _CHECK.sub("", cell.source)
-            test = rest if statements(rest) else ""
-            name = checked[0] if checked else grade_id
-            if len(checked) > 1 or name in [question.name for question in found]:
-                raise UserError(f"In {self.notebook}, give {name} exactly one cell with points.")
-            found.append(Question(name, grade_id, points, index, bool(checked), test))
+        for assignment in self.assignments.values():
+            with suppress(UserError):
+                found += assignment.handouts
         return found
 
-    @cached_property
-    def exercises(self) -> list[str]:
-        names = [question.name for question in self.questions if question.checked]
-        for name in names:
-            if name not in self.solutions.answers:
-                raise UserError(f"The notebook checks {name}, but solutions/ does not define it.")
-            if not (path := self.exercise_folder / f"{name}.py").is_file():
-                raise UserError(f"The notebook checks {name}, but its checks, {path}, are missing.")
-        return names
-
-    @property
-    def max_score(self) -> float:
-        return sum(question.points for question in self.questions)
-
-    @cached_property
-    def setup(self) -> str:
-        for cell, about in self.cells:
-            if about.get("grade_id") == "setup":
-                return cell.source
-        raise UserError(f"{self.notebook} needs its first code cell, with the grade_id `setup`.")
-
-    @cached_property
-    def demonstrations(self) -> list[str]:
-        """The variables that the given cells set."""
-        given = [
-            statement
-            for cell, about in self.cells
-            if cell.kind == "code" and not about.get("solution") and cell.source != self.setup
-            if not about.get("grade")  # these names are released, and a test's may be hidden
-            for statement in statements(cell.source)
-        ]
-        return sorted({name for s in given if s.kind in ("assign", "other") for name in s.sets})
-
-    @cached_property
-    def solutions(self) -> Program:
-        """The course's own solutions, read as one notebook. They are never imported by name."""
-        cells, names = [], []
-        for path in sorted((self.root / "solutions").glob("*.py")):
-            try:
-                text = path.read_text("utf-8-sig")
-                body = ast.parse(text, path).body
-            except (SyntaxError, ValueError) as error:
-                raise UserError(f"{path} cannot be read: {error}") from None
-            names += [node.name for node in body if isinstance(node, ast.FunctionDef)]
-            text = _OWN_IMPORT.sub(lambda found: "\n" * found[0].count("\n"), text)
-            cells.append(Cell(text, place=f"solutions/{path.name}"))
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise UserError(f"solutions/ defines {twice[0]} twice. Keep one.")
-        return Program(cells, names)
-
-    def solution(self, name: str) -> str:
-        """The text of one function, up to the comment that may close it."""
-        at = self.solutions.answers[name]
-        _, first, source = self.solutions.step(at)
-        lines = self.solutions.cells[at].source.split("\n")[first - 1 :]
-        end = source.count("\n") + 1
-        while end < len(lines) and lines[end][:1] in ("", " ", "\t"):
-            end += 1
-        return "\n".join(lines[:end]).rstrip()
-
-    @cached_property
-    def functions(self) -> list[str]:
-        """The solutions that students write too, in the notebook's order."""
-        ids = [about.get("grade_id") for _, about in self.cells if about.get("solution")]
-        return [
-            name for name in dict.fromkeys(ids + self.exercises) if name in self.solutions.answers
-        ]
-
-    @cached_property
-    def libraries(self) -> list[str]:
-        """Names whose use in an answer is flagged."""
-        path = self.exercise_folder / "libraries.txt"
-        return path.read_text("utf-8-sig").split() if path.exists() else []
+    def copy_to(self, folder: Path) -> None:
+        """All that makes the course, without any student's work."""
+        for assignment in self.assignments.values():
+            assignment.copy_to(folder)
+        for name in (settings.NAME, CONFIG):
+            if (self.root / name).exists():
+                files.write(folder / name, (self.root / name).read_bytes())

@@ -20,24 +20,25 @@ class Check:
     statement: str  # shown to the student
     share: float  # of the exercise's points, relative to the other checks
     inputs: st.SearchStrategy  # of argument tuples
-    rule: Callable[..., Rule] | None = (
-        None  # from the arguments; by default, the reference's numbers
-    )
+    # From the arguments to a rule. By default, the reference's numbers.
+    rule: Callable[..., Rule] | None = None
     cases: int = 8
     large: int = 0  # further cases, in which each `size` is at its largest
     also: Sequence[tuple] = ()  # further cases, written out
+    # Runs beside the answer: it is given the answer and the arguments, and returns plain values.
+    driver: Callable | None = None
 
 
 class Mistake:
-    """A wrong function's body, which may call earlier exercises. Further bodies are other ways
-    of making the same mistake, and get the same name and hint."""
+    """A wrong function's body, which may call earlier exercises, or a class's wrong methods.
+    Further bodies are other ways of making the same mistake, and get the same name and hint."""
 
     def __init__(self, id: str, hint: str, body: str, *others: str) -> None:
         self.id, self.hint, self.bodies = id, hint, [body, *others]
 
-    def sources(self, name: str, params: list[str]) -> list[str]:
+    def sources(self, head: str) -> list[str]:
         bodies = [textwrap.indent(textwrap.dedent(body).strip(), "    ") for body in self.bodies]
-        return [f"def {name}({', '.join(params)}):\n{body}\n" for body in bodies]
+        return [f"{head}\n{body}\n" for body in bodies]
 
 
 def require(condition: Any) -> None:

@@ -1,8 +1,18 @@
-"""Write files so that a reader never sees half of one."""
+"""Read, list, copy, zip and hash files, and write them so that a reader never sees half of one."""
 
+import ast
 import hashlib
+import importlib.util
+import io
 import os
+import shutil
+import zipfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
+
+from autograder.errors import UserError
+
+_LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store")
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -16,5 +26,51 @@ def write(path: Path, content: str | bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def read_python(path: Path) -> str:
+    """The text of a course's module, which is known to parse."""
+    try:
+        text = importlib.util.decode_source(path.read_bytes())
+        ast.parse(text, path.name)
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{path} cannot be read: {error}") from None
+    return text
+
+
+def under(folder: Path) -> dict[str, Path]:
+    """The files in a folder by their paths from it, without what Python and editors leave."""
+    found = {}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if name not in _LITTER]
+        paths = [Path(parent, name) for name in names if name not in _LITTER]
+        found |= {path.relative_to(folder).as_posix(): path for path in paths}
+    return dict(sorted(found.items()))
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    return {name: path.read_bytes() for name, path in under(folder).items()}
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Without the files' modes, as an installed kit may be read-only. A missing folder is empty."""
+    for name, path in under(source).items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target / name)
+
+
+def zipped(entries: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    """The same entries give the same bytes, on every day and system."""
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        for name, data in entries.items():
+            entry, mode = zipfile.ZipInfo(name), 0o100755 if name in executable else 0o100644
+            entry.external_attr, entry.create_system = mode << 16, 3
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
+
+
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def content_digest(path: Path) -> str:
+    """The same whichever line ends a checkout has given the file."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]

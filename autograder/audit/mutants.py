@@ -3,6 +3,7 @@
 import ast
 import copy
 from collections.abc import Iterator
+from typing import Any
 
 _OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
@@ -23,10 +24,11 @@ _NAMES = dict(_PAIRS) | {b: a for a, b in _PAIRS}
 
 
 def mutants(source: str) -> Iterator[tuple[str, str]]:
-    """What was changed, and the changed function."""
+    """What was changed, and the changed function or class."""
     (function,) = ast.parse(source).body
-    assert isinstance(function, ast.FunctionDef)
-    function.body = function.body[bool(ast.get_docstring(function)) :]
+    for part in ast.walk(function):
+        if isinstance(part, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(part):
+            part.body = part.body[1:]
     before = ast.unparse(function).split("\n")
     for index, node in enumerate(_nodes(function)):
         for replacement in _replacements(node):
@@ -38,7 +40,7 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
             yield f"{old.strip()}  =>  {new.strip()}", text
 
 
-def _nodes(function: ast.FunctionDef) -> list[ast.AST]:
+def _nodes(function: Any) -> list[ast.AST]:
     return [node for statement in function.body for node in ast.walk(statement)]
 
 

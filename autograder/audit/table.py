@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from autograder.audit.run import Finding
-from autograder.store import PUBLIC
+from autograder.cases.store import PUBLIC
 
 
 def _caught(finding: Finding) -> bool:

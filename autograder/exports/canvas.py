@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from autograder.errors import UserError
-from autograder.exports.sheet import Sheet, maximum, number, plain, whole
-from autograder.intake.names import ASSIGNMENT
-from autograder.result import Result
+from autograder.exports.returned import like_upload
+from autograder.marks.roster import key as squashed
+from autograder.marks.standings import Standing
+from autograder.sheet import Sheet, maximum, number, plain, whole
 
 _NAMES = ["Student", "LastName", "FirstName"]
 _IDS = ["ID", "SIS User ID", "SIS Login ID", "Integration ID"]
@@ -17,7 +18,7 @@ _LEFT_ALONE = {"EX": "is excused", "N/A": "is not assigned this work, or it is s
 
 
 class Canvas:
-    def __init__(self, sheet: Sheet, column: str | None) -> None:
+    def __init__(self, sheet: Sheet, column: str | None, assignment: str) -> None:
         self.sheet = sheet
         titled = [i for i, title in enumerate(sheet.header) if _TITLE_AND_ID.fullmatch(title)]
         self.who = self._columns(_WHO)
@@ -31,7 +32,7 @@ class Canvas:
                 "Download it with Grades > Export."
             )
         self.points = self._points_row()
-        self.grade = self._assignment(column)
+        self.grade = self._assignment(column, assignment)
         self.title = sheet.header[self.grade]
         self.maximum = maximum(self.points[self.grade], f"Points Possible for {self.title}")
 
@@ -55,7 +56,7 @@ class Canvas:
             return row
         raise UserError(f"{self.sheet.name} has lost its Points Possible row. Download it again.")
 
-    def _assignment(self, wanted: str | None) -> int:
+    def _assignment(self, wanted: str | None, assignment: str) -> int:
         header = self.sheet.header
         choices = [
             i
@@ -69,7 +70,7 @@ class Canvas:
         elif len(choices) == 1:
             found = choices
         else:
-            found = [i for i in choices if ASSIGNMENT in _squashed(header[i])]
+            found = [i for i in choices if _is_titled(header[i], assignment)]
         if len(found) == 1:
             return found[0]
         if not choices:
@@ -84,16 +85,16 @@ class Canvas:
         names = [cells[i] for i in self._columns(_NAMES) or [0]]
         return f"{', '.join(names)} ({cells[self.id]})"
 
-    def rows_of(self, result: Result) -> list[int]:
-        who = result.identity
+    def rows_of(self, standing: Standing) -> list[int]:
+        who = standing.identity
         if who.lms != "canvas":
-            rows = list(self.by_login.get(plain(result.student), ()))
+            rows = list(self.by_login.get(plain(standing.student), ()))
             return rows if len(rows) == 1 else []
         rows = self.by_id.get(who.lms_id, [])
         # A group's file bears one member's id. Only a custom column can name the others.
-        cells, group = self.sheet.rows, _squashed(who.name)
+        cells, group = self.sheet.rows, squashed(who.name)
         for column in self._columns(["Group", "Group name", "Team"]):
-            if rows and group and _squashed(cells[rows[0]][column]) == group:
+            if rows and group and squashed(cells[rows[0]][column]) == group:
                 return [i for i in self.students if cells[i][column] == cells[rows[0]][column]]
         return rows
 
@@ -115,14 +116,17 @@ class Canvas:
         sheet = replace(self.sheet, header=[*header, self.title], rows=rows, separator=separator)
         return sheet.to_text().encode(errors="replace")
 
-    def feedback_name(self, result: Result, row: int) -> str:
-        """Canvas needs the ids of the user and of a file that they uploaded."""
-        who = result.identity
-        has_upload = who.lms == "canvas" and not who.entry.endswith(f"_{who.lms_id}")
-        return f"{who.entry}_feedback.html" if has_upload else ""
+    def returned(self, standing: Standing, row: int, page: bytes) -> tuple[str, bytes] | None:
+        """A name and content for the feedback. It needs the ids of the user and of their upload."""
+        who = standing.identity
+        if who.lms != "canvas" or not who.entry or who.entry.endswith(f"_{who.lms_id}"):
+            return None
+        suffix, content = like_upload(standing, page)
+        return f"{who.entry}_feedback{suffix}", content
 
-    def advice(self) -> list[str]:
-        return ["Upload the sheet with Grades > Import, and the zip with Re-Upload Submissions."]
+    def advice(self, marks: dict[int, tuple[float, str]], has_zip: bool) -> list[str]:
+        and_zip = ", and the zip with Re-Upload Submissions" if has_zip else ""
+        return [f"Upload the sheet with Grades > Import{and_zip}."]
 
 
 def _ways_to_name(header: str) -> list[str]:
@@ -130,5 +134,7 @@ def _ways_to_name(header: str) -> list[str]:
     return [plain(way) for way in (header, *(match.groups() if match else ()))]
 
 
-def _squashed(text: str) -> str:
-    return re.sub(r"[\W_]", "", text).lower()
+def _is_titled(header: str, assignment: str) -> bool:
+    """Whether the title has the assignment's name in it. "Lab 10" does not have lab1."""
+    title = match[1] if (match := _TITLE_AND_ID.fullmatch(header)) else header
+    return bool(re.search(rf"{re.escape(squashed(assignment))}(?!(?<=\d)\d)", squashed(title)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from autograder.intake.names import printable
-from autograder.result import Result
+from autograder.marks.standings import Standing
 
 MAX_BYTES = 1_000_000  # GitHub drops a step's summary once it passes 1 MiB
 MAX_TEXT = 200
@@ -26,22 +26,22 @@ def plain_log() -> Iterator[None]:
         print(f"::{token}::", flush=True)
 
 
-def write_summary(results: Sequence[Result]) -> None:
+def write_summary(standings: Sequence[Standing]) -> None:
     if name := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(name).open("ab") as file:
-            file.write(summary(results, MAX_BYTES - file.tell()).encode())
+            file.write(summary(standings, MAX_BYTES - file.tell()).encode())
 
 
-def summary(results: Sequence[Result], room: int = MAX_BYTES) -> str:
+def summary(standings: Sequence[Standing], room: int = MAX_BYTES) -> str:
     """Markdown. Work without a mark comes first, so that it is the last to be cut."""
-    graded = [result for result in results if result.score is not None]
-    lines = ["", "## Grades", "", f"{len(graded):,} of {len(results):,} graded."]
-    if scores := [result.score or 0 for result in graded]:
+    graded = [each for each in standings if each.so_far is not None]
+    lines = ["", "## Grades", "", f"{len(graded):,} of {len(standings):,} graded."]
+    if scores := [each.so_far or 0 for each in graded]:
         lines[-1] += (
-            f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {graded[0].max_score:g}."
+            f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {graded[0].final.max_score:g}."
         )
         lines += ["", "| Exercise | Mean | Out of | Full marks |", "|---|--:|--:|--:|"]
-    for verdicts in zip(*(result.exercises for result in graded)):
+    for verdicts in zip(*(each.verdicts for each in graded)):
         if (first := verdicts[0]).status != "by hand":
             average = mean(verdict.score for verdict in verdicts)
             passed = sum(verdict.status == "passed" for verdict in verdicts)
@@ -50,22 +50,26 @@ def summary(results: Sequence[Result], room: int = MAX_BYTES) -> str:
             )
     lines += ["", "| Student | Mark | Notes |", "|---|--:|---|"]
     room -= len("\n".join(lines).encode()) + 100
-    for shown, result in enumerate(sorted(results, key=lambda result: result.score is not None)):
-        row = _row(result)
+    for shown, standing in enumerate(sorted(standings, key=lambda s: s.so_far is not None)):
+        row = _row(standing)
         if (room := room - len(row.encode()) - 1) < 0:
-            lines += ["", f"{len(results) - shown:,} more are in grades.csv."]
+            lines += ["", f"{len(standings) - shown:,} more are in grades.csv."]
             break
         lines.append(row)
     return "\n".join(lines) + "\n"
 
 
-def _row(result: Result) -> str:
-    if result.score is None:
-        return f"| {_code(result.student)} | **{result.status}** | {_code(result.message)} |"
+def _row(standing: Standing) -> str:
+    student, result = _code(standing.student), standing.result
+    if standing.so_far is None:
+        status = "held" if result.status == "graded" else result.status
+        return f"| {student} | **{status}** | {_code(standing.final.holds[0].detail)} |"
     lost = [v.name for v in result.exercises if v.status in ("failed", "not started")]
-    notes = ["**flagged**"] * bool(result.flags) + [_code(name) for name in lost[:3]]
+    notes = [_code(name) for name in lost[:3]]
+    if result.flags:
+        notes.insert(0, "**flagged**")
     more = f" and {len(lost) - 3} more" if lost[3:] else ""
-    return f"| {_code(result.student)} | {result.score:g} | {', '.join(notes)}{more} |"
+    return f"| {student} | {standing.so_far:g} | {', '.join(notes)}{more} |"
 
 
 def _code(text: str) -> str:

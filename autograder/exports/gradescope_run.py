@@ -7,11 +7,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from autograder import files, single, store
+from autograder import files
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.job import Grader, Settings
-from autograder.result import Result
+from autograder.grading import single
+from autograder.grading.job import Grader, Settings
+from autograder.marks.result import Result
+from autograder.release import proof
 from boostlab import display
 
 
@@ -30,7 +32,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
         }
         for number, verdict in enumerate(marked, 1)
     ]
-    lines = [f"Graded: {result.file}", *(f"Note: {repair}" for repair in result.repairs)]
+    lines = [f"Graded: {', '.join(result.files.values()) or result.file}", *(f"Note: {repair}" for repair in result.repairs)]
     lines += [f"{v.name}: {display.score(v)}" for v in result.exercises if v.status == "by hand"]
     if result.score is None:
         lines = [
@@ -54,7 +56,8 @@ def grade(root: Path) -> None:
     """After a fault there is no results.json, which Gradescope reports as its autograder's."""
     start, out = time.monotonic(), root / "results" / "results.json"
     out.unlink(missing_ok=True)
-    result = single.grade(Course(root / "source" / "course"), root / "submission")
+    course = Course(root / "source" / "course")
+    result = single.grade(course, course.assignment(), root / "submission")
     print(single.plain("\n".join(result.flags)))  # only staff see this
     if result.status == "error":
         raise UserError(result.message)
@@ -65,10 +68,11 @@ def grade(root: Path) -> None:
 
 def prove(root: Path) -> None:
     """An image in which the solutions lose marks must not be built."""
-    course = Course(root / "source" / "course")
-    with closing(Grader(Settings(course.root, store.hidden_folder(course)))) as grader:
-        for verdict in grader.start().mark(course.solutions, only=course.exercises):
-            if verdict.status == "not started" or not all(verdict.checks.values()):
+    assignment = Course(root / "source" / "course").assignment()
+    settings = Settings(assignment.root, assignment.name, assignment.hidden_cases, ())
+    with closing(Grader(settings)) as grader:
+        for verdict in proof.verdicts(grader.start(), assignment.source):
+            if verdict.status not in ("passed", "by hand"):
                 raise UserError(
                     f"The solutions do not get full marks here.\n{display.text(verdict)}"
                 )

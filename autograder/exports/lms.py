@@ -1,132 +1,161 @@
 """Fill in the sheet downloaded from Canvas or Moodle, and zip the feedback that it takes back."""
 
-import io
-import zipfile
 from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
+from autograder import files, publishing
 from autograder.errors import UserError
 from autograder.exports.canvas import Canvas
-from autograder.exports.marks import Final, final_marks, final_page
 from autograder.exports.moodle import Moodle
-from autograder.exports.sheet import Sheet, number
 from autograder.intake.names import printable
-from autograder.result import Result, read_results, student_folder
+from autograder.marks.remedies import remedy
+from autograder.marks.result import student_folder
+from autograder.marks.standings import Class, Standing
+from autograder.reports import feedback
+from autograder.sheet import Sheet, number
 
 Form = Canvas | Moodle
-Notes = defaultdict[str, list[str]]  # lines under each heading
+Marks = dict[int, tuple[float, str]]  # by row: the scaled score, and a comment
+UNMATCHED = "Work that matches no single row of the sheet"
 
 
-def export(
-    lms: str, results: Path, sheet: Path, out: Path, column: str | None, gradebook: Path | None
-) -> list[str]:
-    """Write `out` and the feedback zip beside it. Returns the lines to print."""
+@dataclass(frozen=True)
+class Request:
+    lms: str
+    results: Path
+    sheet: Path
+    out: Path
+    column: str | None = None
+    assignment: str | None = None
+    zero_missing: bool = False
+
+
+def export(request: Request) -> list[str]:
+    """Write the sheet, and the feedback zip beside it. Returns the lines to print."""
+    out, sheet = request.out, request.sheet
     if out.is_dir():
         raise UserError(f"{out} is a folder. Give --out the name of a new CSV file.")
-    feedback = out.with_name(f"{out.stem}-feedback.zip")
-    if any(path.exists() and sheet.exists() and path.samefile(sheet) for path in (out, feedback)):
+    archive = out.with_name(f"{out.stem}-feedback.zip")
+    if any(path.exists() and sheet.exists() and path.samefile(sheet) for path in (out, archive)):
         raise UserError(f"{sheet} is never overwritten. Give --out another name.")
-    table, graded = Sheet.read(sheet), read_results(results)
-    form = Canvas(table, column) if lms == "canvas" else Moodle(table, column, graded)
-
-    notes: Notes = defaultdict(list)
-    owners = _match(form, graded, notes)
-    finals = final_marks(graded, gradebook)
-    marks = _marks(form, owners, finals, notes)
-    pages = _pages(form, owners, finals, results, notes)
-    _write(out, form.filled(marks))
-    _write(feedback, _zipped(pages))
-
+    table = Sheet.read(sheet)
+    with publishing.opened(request.results, request.assignment) as publisher:
+        students = publisher.publish()
+        if request.lms == "canvas":
+            form: Form = Canvas(table, request.column, students.assignment)
+        else:
+            form = Moodle(table, request.column, [each.identity for each in students.standings])
+        filling = _Filling(form, students)
+        marks, pages = filling.marks(), filling.pages()
+    marks |= filling.missing(request.zero_missing)
+    files.write(out, form.filled(marks))
     lines = [
         f"{out}: {len(marks)} of {len(form.students)} students filled in "
-        f"under {form.title}, out of {form.maximum:g}.",
-        f"{feedback}: feedback for {len(pages)}.",
+        f"under {form.title}, out of {form.maximum:g}."
     ]
-    for heading, items in notes.items():
-        lines += [f"{heading} ({len(items)}):", *(f"  {item}" for item in items)]
-    return [printable(line) for line in lines + form.advice()]
+    if pages:
+        files.write(archive, files.zipped(pages))
+        lines.append(f"{archive}: feedback for {len(pages)}.")
+    else:
+        archive.unlink(missing_ok=True)  # an earlier export's would show other marks
+    for heading, items in [*filling.notes.items(), ("Notes", publisher.notes)]:
+        if items:
+            lines += [f"{heading} ({len(items)}):", *(f"  {item}" for item in items)]
+    return [printable(line) for line in lines + form.advice(marks, bool(pages))]
 
 
-def _match(form: Form, results: list[Result], notes: Notes) -> dict[int, Result]:
-    """The result for each row that has exactly one."""
-    claims = defaultdict(list)
-    for result in results:
-        rows = form.rows_of(result)
+class _Filling:
+    """Who gets what in one sheet, and what is left out."""
+
+    def __init__(self, form: Form, students: Class) -> None:
+        self.form, self.students = form, students
+        self.notes: dict[str, list[str]] = defaultdict(list)  # lines under each heading
+        self.claims: dict[int, list[Standing]] = defaultdict(list)
+        for standing in students.standings:
+            rows = form.rows_of(standing)
+            for row in rows:
+                self.claims[row].append(standing)
+            if not rows and not standing.partners:
+                self.notes[UNMATCHED].append(standing.student)
+        if not self.claims:
+            raise UserError(
+                f"None of the {len(students.standings)} results, such as "
+                f"{students.standings[0].student}, matches a row of {form.sheet.name}. Check that "
+                "the sheet is this assignment's. Work matches by the id and name in the LMS's "
+                "download, or else by a login. Anonymous Canvas work never matches."
+            )
+        self.owners = {row: owner for row in sorted(self.claims) if (owner := self._owner(row))}
+
+    def _owner(self, row: int) -> Standing | None:
+        first, *others = self.claims[row]
+        if all(other.student in first.partners for other in others):
+            return first
+        rivals = ", ".join(standing.student for standing in self.claims[row])
+        self.notes["Several results for one student, left out"].append(f"{self.form.name(row)}: {rivals}")
+        return None
+
+    def marks(self) -> Marks:
+        form, marks = self.form, {}
+        for row, standing in self.owners.items():
+            final, name = standing.final, form.name(row)
+            if final.score is None:
+                hold = final.holds[0]
+                why = f"{name}: {hold.cause.value.lower()}: {hold.detail}"
+                self.notes["Held, left out"].append(f"{why}. {remedy(hold, standing, self.students.folder)}")
+            elif final.max_score <= 0:
+                self.notes["No points to earn, left out"].append(name)
+            elif obstacle := form.obstacle(row):
+                self.notes["Not to be changed, left out"].append(f"{name} {obstacle}")
+            else:
+                marks[row] = self._scaled(row, final.score / final.max_score), final.comment
+        return marks
+
+    def _scaled(self, row: int, share: float) -> float:
+        form, name = self.form, self.form.name(row)
+        score = round(share * form.maximum, 2)
+        if score > form.maximum and isinstance(form, Moodle):
+            self.notes["Cut to the maximum, as Moodle requires"].append(f"{name}: {score:g}")
+            score = form.maximum
+        if (before := self._grade(row)) and number(before) != score:
+            self.notes["Earlier grade replaced"].append(f"{name}: {before} becomes {score:g}")
+        return score
+
+    def _grade(self, row: int) -> str:
+        cell = self.form.sheet.rows[row][self.form.grade]
+        return "" if cell == "-" else cell
+
+    def missing(self, with_zeros: bool) -> Marks:
+        """A 0 never replaces a grade, and is never given while work may be that student's."""
+        rows, zeros = [row for row in self.form.students if row not in self.claims], Marks()
+        if with_zeros and rows and (unmatched := self.notes.get(UNMATCHED)):
+            raise UserError(
+                printable(f"No zeros are given while work matches no row: {', '.join(unmatched[:10])}. ")
+                + "It may be a missing student's. Export without --zero-missing."
+            )
         for row in rows:
-            claims[row].append(result)
-        if not rows:
-            notes["Work that matches no single row of the sheet"].append(result.student)
-    if not claims:
-        raise UserError(
-            f"None of the {len(results)} results, such as {results[0].student}, matches a row of "
-            f"{form.sheet.name}. Check that the sheet is this assignment's. Work matches by the "
-            "id and name in the LMS's download, or else by a login. "
-            "Anonymous Canvas work never matches."
-        )
-    for row in form.students:
-        if row not in claims:
-            notes["No submission, left out"].append(form.name(row))
-        elif len(claims[row]) > 1:
-            rivals = ", ".join(result.student for result in claims[row])
-            notes["Several results for one student, left out"].append(f"{form.name(row)}: {rivals}")
-    return {row: found[0] for row, found in sorted(claims.items()) if len(found) == 1}
+            if with_zeros and not (self._grade(row) or self.form.obstacle(row)):
+                zeros[row] = 0.0, "Nothing was handed in."
+                self.notes["No submission, given 0"].append(self.form.name(row))
+            else:
+                self.notes["No submission, left out"].append(self.form.name(row))
+        return zeros
 
-
-def _marks(
-    form: Form, owners: dict[int, Result], finals: dict[str, Final], notes: Notes
-) -> dict[int, tuple[float, str]]:
-    """The scaled score and the comment for each row that is filled in."""
-    marks = {}
-    for row, result in owners.items():
-        final, name = finals[result.student], form.name(row)
-        if final.score is None or final.max_score <= 0:
-            notes["No mark, left out"].append(f"{name}: {final.reason or 'no points to earn'}")
-        elif obstacle := form.obstacle(row):
-            notes["Not to be changed, left out"].append(f"{name} {obstacle}")
-        else:
-            score = round(max(0, final.score) / final.max_score * form.maximum, 2)
-            if score > form.maximum and isinstance(form, Moodle):
-                notes["Cut to the maximum, as Moodle requires"].append(f"{name}: {score:g}")
-                score = form.maximum
-            marks[row] = score, final.comment
-            before = form.sheet.rows[row][form.grade]
-            if before not in ("", "-") and number(before) != score:
-                notes["Earlier grade replaced"].append(f"{name}: {before} becomes {score:g}")
-    return marks
-
-
-def _pages(
-    form: Form, owners: dict[int, Result], finals: dict[str, Final], results: Path, notes: Notes
-) -> dict[str, bytes]:
-    """Each feedback page, under the name by which the LMS takes it back."""
-    pages = {}
-    for row, result in {r.student: (row, r) for row, r in owners.items()}.values():
-        if result.status == "error":
-            continue
-        page = student_folder(results, result.student) / "feedback.html"
-        if not page.is_file():
-            notes["Not in the feedback zip"].append(f"{result.student}: {page} is missing")
-        elif name := form.feedback_name(result, row):
-            pages[name.replace("\\", "_")] = final_page(page.read_bytes(), finals[result.student])
-        else:
-            notes["Not in the feedback zip"].append(f"{result.student}: no id to return it under")
-    return pages
-
-
-def _zipped(pages: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, page in pages.items():
-            archive.writestr(name, page)
-    return buffer.getvalue()
-
-
-def _write(path: Path, data: bytes) -> None:
-    """Half a sheet would upload without complaint, so it never gets the final name."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        raise UserError(f"{path} cannot be written: {error.strerror}.") from None
+    def pages(self) -> dict[str, bytes]:
+        """Each page that has a final mark, under the name by which the LMS takes it back."""
+        pages, unreturned = {}, 0
+        owners = {standing.student: (row, standing) for row, standing in self.owners.items()}
+        for row, standing in owners.values():
+            if standing.final.score is None:
+                continue
+            page = feedback.path(self.students.folder, standing.student).read_bytes()
+            if returned := self.form.returned(standing, row, page):
+                pages[returned[0].replace("\\", "_")] = returned[1]
+            else:
+                unreturned += 1
+        if unreturned:
+            self.notes["Feedback that the LMS cannot take back"].append(
+                f"{unreturned} did not upload there. Their final pages are "
+                f"{student_folder(self.students.folder, '<id>') / 'feedback.html'}"
+            )
+        return pages

@@ -6,15 +6,16 @@ import unicodedata
 from dataclasses import replace
 
 from autograder.errors import UserError
-from autograder.exports.sheet import SEPARATORS, Sheet, maximum, number, plain
-from autograder.result import Result
+from autograder.intake import Identity
+from autograder.marks.standings import Standing
+from autograder.sheet import SEPARATORS, Sheet, maximum, number, plain
 
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _OURS = "Autograder:"  # starts the part of a comment that an export replaces
 
 
 class Moodle:
-    def __init__(self, sheet: Sheet, column: str | None, results: list[Result]) -> None:
+    def __init__(self, sheet: Sheet, column: str | None, identities: list[Identity]) -> None:
         self.sheet = sheet
         self.id = sheet.column("Identifier") or 0
         self.by_id: dict[str, list[int]] = {}
@@ -52,10 +53,10 @@ class Moodle:
 
         # A download is numbered by participant or by group, and the two kinds of id overlap.
         self.is_by_participant = any(
-            self._agrees(result.identity.name, row)
-            for result in results
-            if _as_in_zip(result.identity.name) not in self.by_group
-            for row in self.by_id.get(result.identity.lms_id, [])
+            self._agrees(who.name, row)
+            for who in identities
+            if _as_in_zip(who.name) not in self.by_group
+            for row in self.by_id.get(who.lms_id, [])
         )
 
     def _cells(self, column: int) -> set[str]:
@@ -101,14 +102,16 @@ class Moodle:
         return list(range(max(2, self.grade - 2), self.grade))
 
     def name(self, row: int) -> str:
-        cells = self.sheet.rows[row]
-        return f"{cells[self.full_name or 1]} ({cells[self.id]})"
+        return f"{self.full_name_of(row)} ({self.sheet.rows[row][self.id]})"
 
-    def rows_of(self, result: Result) -> list[int]:
-        who = result.identity
+    def full_name_of(self, row: int) -> str:
+        return self.sheet.rows[row][self.full_name or 1]
+
+    def rows_of(self, standing: Standing) -> list[int]:
+        who = standing.identity
         if who.lms != "moodle":
-            rows = list(self.by_login.get(plain(result.student), ()))
-            return self.by_group.get(_as_in_zip(result.student), rows if len(rows) == 1 else [])
+            rows = list(self.by_login.get(plain(standing.student), ()))
+            return self.by_group.get(_as_in_zip(standing.student), rows if len(rows) == 1 else [])
         if members := self.by_group.get(_as_in_zip(who.name)):
             return members
         return self.by_id.get(who.lms_id, []) if self.is_by_participant else []
@@ -139,20 +142,33 @@ class Moodle:
     def _separator(self) -> str:
         return self.sheet.separator if self.sheet.separator in ";\t" else ","
 
-    def feedback_name(self, result: Result, row: int) -> str:
-        who = result.identity
-        if who.lms == "moodle":
+    def returned(self, standing: Standing, row: int, page: bytes) -> tuple[str, bytes] | None:
+        """A name and content for the feedback."""
+        name = self._feedback_name(standing, row)
+        return (name, page) if name else None
+
+    def _feedback_name(self, standing: Standing, row: int) -> str:
+        who = standing.identity
+        if who.lms == "moodle" and who.entry:
             return f"{who.entry}/feedback.html" if who.lms_id else ""
-        if _as_in_zip(result.student) in self.by_group:  # the sheet lacks the group's id
+        if _as_in_zip(standing.student) in self.by_group:  # the sheet lacks the group's id
             return ""
         participant = _PARTICIPANT.sub(r"\1", self.sheet.rows[row][self.id])
         return f"Participant_{participant}_assignsubmission_file_/feedback.html"
 
-    def advice(self) -> list[str]:
-        return [
-            f"Upload the sheet with Upload grading worksheet (separator: "
-            f"{SEPARATORS[self._separator()]}), and the zip with Upload multiple feedback files."
-        ]
+    def advice(self, marks: dict[int, tuple[float, str]], has_zip: bool) -> list[str]:
+        said = []
+        if zeros := [self.name(row) for row, (score, _) in sorted(marks.items()) if not score]:
+            said.append(f"Some versions of Moodle skip a grade of 0. Check these ({len(zeros)}):")
+            said += [f"  {name}" for name in zeros]
+        separator = SEPARATORS[self._separator()]
+        said.append(f"First upload the sheet, with Upload grading worksheet (separator: {separator}).")
+        if has_zip:
+            said.append(
+                "Then upload the zip, with Upload multiple feedback files. "
+                "After the zip, Moodle would skip the sheet's rows as stale."
+            )
+        return said
 
 
 def _as_in_zip(name: str) -> str:

@@ -8,16 +8,17 @@ from typing import Any
 
 import pytest
 
-from autograder import single, store
-from autograder.course import Course, Question
-from autograder.result import Result
+from autograder.assignment import Assignment, Question
+from autograder.cases import store
+from autograder.course import Course
+from autograder.grading import single
+from autograder.marks.result import Result
 from boostlab import display
 
 
-def run(course: Course, path: Path, options: Sequence[str], trust: bool) -> tuple[Result, int]:
+def run(course: Course, assignment: Assignment, path: Path, options: Sequence[str], trust: bool) -> tuple[Result, int]:
     """The result, and pytest's exit code."""
-    store.refresh(course, course.seed, store.hidden_folder(course))
-    result = single.grade(course, path, trust)
+    result = single.grade(course, assignment, path, trust)
     # A student's conftest.py or pytest.ini would run unconfined, so pytest reads no such file.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     with tempfile.TemporaryDirectory() as folder:
@@ -26,13 +27,13 @@ def run(course: Course, path: Path, options: Sequence[str], trust: bool) -> tupl
             "junit_suite_name = boostlab\njunit_family = xunit1\n"
         )
         arguments = ["-c", str(settings), "--rootdir", str(Path.cwd()), *options]
-        return result, pytest.main(arguments, plugins=[Plugin(course, result)])
+        return result, pytest.main(arguments, plugins=[Plugin(assignment, result)])
 
 
 class Plugin:
-    def __init__(self, course: Course, result: Result) -> None:
-        self.course, self.result = course, result
-        self.cases = store.read(course, store.hidden_folder(course))
+    def __init__(self, assignment: Assignment, result: Result) -> None:
+        self.assignment, self.result = assignment, result
+        self.cases = store.read(assignment, assignment.hidden_cases)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         if extra := config.option.file_or_dir:
@@ -47,7 +48,7 @@ class Plugin:
             return None
         exercises: list[pytest.Item | pytest.Collector] = [
             Exercise.from_parent(collector, name=q.name, nodeid=q.name, question=q, plugin=self)
-            for q in self.course.questions
+            for q in self.assignment.questions
         ]
         return pytest.CollectReport(collector.nodeid, "passed", None, exercises)
 
@@ -68,7 +69,7 @@ class Exercise(pytest.Collector):
     def collect(self) -> Iterator["Check"]:
         """Everyone gets the same tests, whatever they answered."""
         cases = self.plugin.cases.get(self.name)
-        titles = [title for title, _ in cases.checks] if cases else []
+        titles = [check.statement for check in cases.checks] if cases else []
         if self.question.test or not titles:
             titles.append("Earns its points")
         for title in titles:

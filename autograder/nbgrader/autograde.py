@@ -3,139 +3,145 @@
 import glob
 import os
 import re
-from contextlib import closing
+from collections import defaultdict
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nbgrader.converters import Autograde
-from nbgrader.converters.base import NbGraderException
-from sqlalchemy.exc import DatabaseError
 
-from autograder import basis, job, reports, store
-from autograder.course import ASSIGNMENT, SETTINGS, Course
+from autograder import intake, publishing
+from autograder.assignment import Assignment
+from autograder.cases import store
+from autograder.course import Course
 from autograder.errors import UserError
-from autograder.intake import Submission, Work, ids, records, tree
-from autograder.intake.downloads import Attempt
+from autograder.gradebook.book import Book, student_id
+from autograder.gradebook.stamps import Stamps
+from autograder.grading import batch
+from autograder.intake import Attempt, Handout, Identity
 from autograder.intake.names import printable
-from autograder.intake.work import Listed
-from autograder.nbgrader.book import Book
-from autograder.nbgrader.record import HANDED_IN, Recorder
-from autograder.result import Identity
-from autograder.sandbox.client import CannotConfine
-from autograder.shelf import Shelf
+from autograder.marks import receiving
+from autograder.marks.folder import ResultsFolder
+from autograder.marks.standings import Standing
+from autograder.nbgrader import steps
 
 RESULTS = Path("results", "nbgrader")  # in the course
 
 
+@dataclass(frozen=True)
+class Submitted:
+    """All that is in the folder is this student's, whatever the files are called."""
+
+    id: str
+    folder: Path
+    assignment: str
+    handouts: list[Handout]
+
+    @property
+    def student(self) -> str:
+        return intake.student_id(self.id)
+
+    def load(self) -> list[Attempt]:
+        who = Identity("", "nbgrader", self.id)
+        return [intake.one_student(self.folder, self.assignment, self.handouts, who)]
+
+
 def start(app: Autograde) -> None:
     """The assignment may be given as a pattern, which takes in other assignments as well."""
-    ours, others = _asked(app)
-    if not ours:
-        app.stock_start()
-        return
-    try:
-        problems = _grade(app, ours)
-    except CannotConfine as error:
-        problems = [
-            f"Cannot confine students' code here: {error.args[0]}. Run `boostlab grade` for the "
-            "ways out, then `boostlab export nbgrader`."
-        ]
-    except (UserError, OSError) as error:
-        problems = [str(error)]
-    for problem in problems:
-        app.log.error(problem)
-    if others:
-        stock = app.init_destination
-        app.init_destination = lambda name, student: not _is_ours(name) and stock(name, student)
-        app.stock_start()
-    if problems:
-        raise NbGraderException("\n".join(problems))
+    problems = []
+    with steps.reported(app):
+        course = steps.course_of(app)
+        assignments = steps.ours(course, app.coursedir.assignment_id)
+        for assignment in assignments:
+            with Book(app.coursedir, app.config) as book:
+                problems += _autograde(app, course, assignment, book)
+    steps.leave_to_nbgrader(app, assignments)
+    with steps.reported(app):
+        if problems:
+            raise UserError("\n".join(problems))
 
 
-def _is_ours(assignment: str) -> bool:
-    return os.path.normpath(assignment).lower() == ASSIGNMENT
-
-
-def _asked(app: Autograde) -> tuple[dict[str, Path], bool]:
-    """Each student's folder for our assignment, and whether others were asked for too."""
-    directory, ours, others = app.coursedir, {}, False
-    step = directory.submitted_directory
-    shape = directory.format_path(step, "(?P<student>[^/]+)", "(?P<name>[^/]+)", escape=True)
-    pattern = directory.format_path(step, directory.student_id, directory.assignment_id)
-    pattern = pattern.replace(directory.root, glob.escape(directory.root), 1)
-    for folder in sorted(glob.glob(pattern)):  # noqa: PTH207
-        match = re.fullmatch(shape, os.path.normpath(folder))
-        if match and _is_ours(match["name"]):
-            ours[match["student"]] = Path(folder)
-        elif not match and ASSIGNMENT in Path(folder).relative_to(directory.root).parts:
-            raise NbGraderException(f"Cannot tell whose work {folder} is.")
-        else:
-            others = True
-    return ours, others
-
-
-def _grade(app: Autograde, folders: dict[str, Path]) -> list[str]:
+def _autograde(app: Autograde, course: Course, assignment: Assignment, book: Book) -> list[str]:
     """Returns what makes the run a failure. Unreadable work does not."""
-    root = Path(app.coursedir.root)
-    if not (root / SETTINGS).is_file():
-        raise UserError(f"{root} has no {SETTINGS}. Make it a course: boostlab init DIR")
-    course, problems = Course(root), []
-    safe = ids.assign([(student, folder.as_posix()) for student, folder in folders.items()])
-    with Book(app.coursedir, app.config) as book, closing(_Run(app, course, book)) as run:
-        for (student, folder), safe_id in zip(folders.items(), safe):
-            if student in app.coursedir.student_id_exclude.split(","):
-                continue
-            try:
-                problems += run.grade(student, _work(student, safe_id, folder))
-            except (UserError, OSError, DatabaseError):
-                raise
-            except Exception as error:  # one student's work never stops the others'
-                book.gradebook.db.rollback()
-                problems.append(f"{student!a}: the grader failed: {error!r}")
-        for line in run.recorder.finish():
-            app.log.warning(printable(line))
-    reports.write(run.shelf, [], [])
+    store.require_released(assignment)
+    linked, problems = Stamps(book, assignment.name).folders(), []
+    usual = next(iter(linked.values()), None) or _default_folder(course, assignment)
+    by_folder: dict[Path, list[Submitted]] = defaultdict(list, {path: [] for path in linked.values()})
+    submitted = _submitted(app, assignment)
+    for id, folder in submitted.items():
+        if printable(id) != id:
+            problems.append(f"The gradebook cannot store the id {id!a}. Rename its folder.")
+        elif not (book.knows(id) or app.create_student):
+            problems.append(f"No student with the id {id} is in the gradebook.")
+        else:
+            work = Submitted(id, folder, assignment.name, course.handouts)
+            by_folder[linked.get(id, usual)].append(work)
+    if not submitted and not any(_is_asked(app, id) for id in linked):
+        where = book.folder("submitted", app.coursedir.student_id, assignment.name)
+        if app.coursedir.assignment_id == assignment.name:
+            raise UserError(f"There is no work to grade in {where}, and none is stored.")
+    for path, works in by_folder.items():
+        with ResultsFolder.open(path, assignment.name) as folder:
+            problems += _grade(app, publishing.Publisher(folder, course, book), works)
     return problems
 
 
-class _Run:
-    """All its students meet one warm sandbox."""
+def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitted]) -> list[str]:
+    folder, course = publisher.folder, publisher.course
+    assert course
+    publishing.record_course(folder, course)
+    folder.save()
+    runs, source = folder.record.runs, [app.coursedir.submitted_directory]
+    received = receiving.receive(folder, works, source, take_best=False)
 
-    def __init__(self, app: Autograde, course: Course, book: Book) -> None:
-        self.app, self.book, self.shelf = app, book, Shelf(course.root / RESULTS)
-        store.refresh(course, course.seed, cases := store.hidden_folder(course))
-        self.basis = basis.shared(course, course.seed, cases, False)
-        self.settings = job.Settings(course.root, cases, (self.shelf.folder, *book.secrets()))
-        self.recorder = Recorder(book, course)
+    def is_asked(student: str, who: Identity) -> bool:
+        return student in received or _is_asked(app, student_id(student, who))
 
-    def grade(self, student: str, work: Work) -> list[str]:
-        if not (self.book.knows(student) or self.app.create_student):
-            return [f"No student with the id {student} is in the gradebook."]
-        now, old = self.basis | {"submission": work.digest()}, self.shelf.results.get(work.student)
-        is_done = old and self.shelf.is_done(old, now) and self.recorder.is_done(student, now)
-        if is_done and not self.app.force:
-            self.app.log.info("%s: unchanged", student)
-            return []
-        graded = job.grade(self.settings, work)
-        result, graded.result.basis = graded.result, now
-        self.shelf.put(graded)
-        self.recorder.put(student, result, graded.data)
-        if result.status == "graded":
-            self.app.log.info("%s: %g of %g", student, result.score, result.max_score)
-        return [f"{student}: {result.message}"] * (result.status == "error")
-
-    def close(self) -> None:
-        job.release(self.settings)
+    asked = [student for student, each in folder.ledgers.items() if is_asked(student, each.identity)]
+    options = batch.Options(secrets=publisher.secrets)
+    graded = batch.update(course, folder, options, again=asked if app.force else [])
+    everyone = publisher.publish(add=lambda standing: standing.student in received)
+    standings = [standing for standing in everyone.standings if standing.student in asked]
+    for standing in standings:
+        _log(app, standing, standing.student in graded)
+    steps.warn(app, [f"Handed in again: {student}" for student in received if received[student]])
+    steps.warn(app, [*(f"Moved: {move}" for move in folder.moves(runs)), *publisher.notes])
+    return [f"{s.student}: {s.result.message}" for s in standings if s.result.status == "error"]
 
 
-def _work(student: str, safe_id: str, folder: Path) -> Work:
-    """All that is in the folder is this student's, whatever the files are called."""
-    found = tree.scan(folder, None)
-    files = list(found.walk()) if isinstance(found, tree.Folder) else [found]
-    time = next((records.timestamp(file) for file in files if file.name == "timestamp.txt"), "")
-    attempt = Attempt(Identity("", "nbgrader", student, time=time))
-    listed = [
-        Listed(file.path.removeprefix(f"{found.path}/"), file, attempt)
-        for file in files
-        if file.name not in HANDED_IN
-    ]
-    return Submission(safe_id, attempt.identity, listed).load()
+def _log(app: Autograde, standing: Standing, was_graded: bool) -> None:
+    if not was_graded:
+        app.log.info("%s: unchanged", standing.student)
+    elif standing.so_far is not None:
+        app.log.info("%s: %g of %g", standing.student, standing.so_far, standing.final.max_score)
+    if standing.so_far is None:
+        steps.warn(app, [steps.held_line(standing.student, standing)])
+
+
+def _default_folder(course: Course, assignment: Assignment) -> Path:
+    """The first assignment to be graded has the plain name."""
+    plain, own = course.root / RESULTS, course.root / f"{RESULTS}-{assignment.name}"
+    record = ResultsFolder.record_of(plain)
+    is_taken = record is not None and record.assignment != assignment.name
+    return own if is_taken or own.exists() else plain
+
+
+def _is_asked(app: Autograde, student: str) -> bool:
+    directory = app.coursedir
+    is_excluded = student in directory.student_id_exclude.split(",")
+    return fnmatchcase(student, directory.student_id) and not is_excluded
+
+
+def _submitted(app: Autograde, assignment: Assignment) -> dict[str, Path]:
+    """The folder of each student who was asked for."""
+    directory, found = app.coursedir, {}
+    step = directory.submitted_directory
+    shape = directory.format_path(step, "(?P<student>[^/]+)", "[^/]+", escape=True)
+    pattern = directory.format_path(step, directory.student_id, glob.escape(assignment.name))
+    pattern = pattern.replace(directory.root, glob.escape(directory.root), 1)
+    for folder in sorted(glob.glob(pattern)):  # noqa: PTH207
+        if not (match := re.fullmatch(shape, os.path.normpath(folder))):
+            raise UserError(f"Cannot tell whose work {folder} is.")
+        if match["student"] not in directory.student_id_exclude.split(","):
+            found[match["student"]] = Path(folder)
+    return found

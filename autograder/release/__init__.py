@@ -1,1 +1,1 @@
-"""Turn a course's source and solutions into what students receive."""
+"""Turn an assignment's source and solutions into what students receive."""

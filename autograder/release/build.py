@@ -1,115 +1,147 @@
-"""Build the release aside, prove it, and only then swap it in."""
+"""Build a release aside, prove it, and only then swap it in."""
 
+import copy
 import io
 import json
 import shutil
-import subprocess
-import sys
 import tempfile
 import zipfile
-from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
-from autograder import files, store
-from autograder.course import ASSIGNMENT, Course
+import boostlab
+from autograder import files
+from autograder.assignment import Assignment
+from autograder.cases import refresh, store
+from autograder.cases.refresh import Target
 from autograder.errors import UserError
-from autograder.judge import Judge
-from autograder.release import leaks, notebook
-from autograder.sandbox.client import Sandbox
-from boostlab import display
-from boostlab.cells import read_cells
-from boostlab.lab import Lab
-from boostlab.program import Program
+from autograder.release import leaks, notebook, proof, strip
+from boostlab import lab
 
 
-def release(course: Course, check_only: bool = False) -> list[Path]:
+def release(assignment: Assignment, check_only: bool = False) -> list[Path]:
     """The files that changed, or with `check_only`, that would."""
-    source = json.loads(course.notebook.read_bytes()) if course.cells else {}
-    notebook.fill_answers(course, source)
-    sets: dict = {course.seed: store.hidden_folder(course), store.PUBLIC: store.public_folder(course)}
-    if check_only:
-        if stale := [f / f"{n}.json" for s, f in sets.items() for n in store.stale(course, s, f)]:
-            return stale
+    sources = {name: copy.deepcopy(each.content) for name, each in assignment.notebooks.items()}
+    for name, source in sources.items():
+        notebook.fill_answers(assignment, name, source)
+    if check_only and (stale := _stale_cases(assignment)):
+        return stale
     with tempfile.TemporaryDirectory() as aside:
-        root = Path(aside)
-        course.copy_to(root)
-        # Stock nbgrader would ship public cases, so they reach source/ only with the release.
-        store.refresh(course, course.seed, store.hidden_folder(course))
-        stage = _stage(Course(root), course, source)
-        released = _generate(stage, store.hidden_folder(course))
-        generated = {
-            course.root / path.relative_to(stage.root): path.read_bytes()
-            for path in [stage.notebook, *store.public_folder(stage).iterdir()]
-        }
+        assignment.copy_to(Path(aside))
+        stage = Assignment(Path(aside), assignment.name, assignment.settings)
+        _make_cases(assignment, stage)
+        released = _build(assignment, stage, sources)
+        leaks.check(stage, released)
+        if not check_only and (_is_stale(assignment, released) or _lacks_expected(stage, sources)):
+            for name, source in sources.items():
+                ran = proof.run_as_a_student(assignment, name, source, released)
+                notebook.fill_expected(stage, source, ran)
+            released = _build(assignment, stage, sources)
+            leaks.check(stage, released)
+        proof.grade_solutions_and_stubs(stage)
+        made = [*(n.path for n in stage.notebooks.values()), *stage.hidden_cases.rglob("*.json")]
+        generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}
     changed = [path for path, data in generated.items() if _read(path) != data]
-    gone = [path for path in store.public_folder(course).glob("*") if path not in generated]
-    archive = course.release.with_suffix(".zip")
-    is_stale = _contents(course.release) != released or _unzipped(archive) != released
+    is_stale = _is_stale(assignment, released)
     if not check_only:
         for path in changed:
             files.write(path, generated[path])
-        for path in gone:
-            path.unlink()
         if is_stale:
-            _swap(course.release, released)
-            files.write(archive, _zipped(released))
-    return changed + gone + [course.release, archive] * is_stale
+            _swap(assignment, released)
+    return [*changed, assignment.release, archive(assignment)] if is_stale else changed
 
 
-def _stage(stage: Course, course: Course, source: dict) -> Course:
-    public = store.public_folder(stage)
-    store.refresh(course, store.PUBLIC, public)
-    for path in public.glob("*.json"):
-        if path.stem not in course.exercises:
-            path.unlink()
-    points = {question.name: question.points for question in course.questions if question.checked}
-    other = course.max_score - sum(points.values())
-    lab = Lab(points, other, course.demonstrations, course.limits.seconds, course.setup)
-    files.write(public / "lab.json", json.dumps(vars(lab), indent=1) + "\n")
-    notebook.fill_expected(source, stage.source)
-    files.write(stage.notebook, notebook.to_json(source))
-    return Course(stage.root)
+def archive(assignment: Assignment) -> Path:
+    return assignment.release.with_name(f"{assignment.name}.zip")
 
 
-def _generate(stage: Course, cases: Path) -> dict[str, bytes]:
-    command = [sys.executable, "-m", "nbgrader", "generate_assignment", ASSIGNMENT, "--no-db"]
-    with (
-        subprocess.Popen(command, cwd=stage.root, stderr=subprocess.PIPE, text=True) as nbgrader,
-        closing(Judge(stage, store.read(stage, cases), Sandbox.for_own_code(stage))) as judge,
-    ):
-        for verdict in _verdicts(judge, stage.notebook):
-            if verdict.status not in ("passed", "by hand"):
-                raise UserError(f"The solutions do not get full marks.\n{display.text(verdict)}")
-        log = nbgrader.communicate()[1]
-        if nbgrader.returncode or not (stage.release / stage.notebook.name).exists():
-            raise UserError(f"nbgrader cannot generate the assignment:\n{log[-1500:]}")
-        for verdict in _verdicts(judge, stage.release / stage.notebook.name):
-            if verdict.score:
-                raise UserError(
-                    f"The released stub of {verdict.name} earns points. Put its solution between "
-                    "### BEGIN SOLUTION and ### END SOLUTION."
-                )
-    released = _contents(stage.release)
-    leaks.check(stage, released)
-    return released
+def _case_folders(assignment: Assignment) -> dict[int | str, Path]:
+    return {assignment.seed: assignment.hidden_cases, store.PUBLIC: assignment.public_cases}
 
 
-def _verdicts(judge: Judge, path: Path) -> list:
-    return judge.mark(Program(read_cells(path.name, path.read_bytes()), judge.course.functions))
+def _stale_cases(assignment: Assignment) -> list[Path]:
+    return [
+        folder / f"{name}.json"
+        for seed, folder in _case_folders(assignment).items()
+        for name in store.stale(assignment, seed, folder)
+    ]
+
+
+def _make_cases(assignment: Assignment, stage: Assignment) -> None:
+    old, new = _case_folders(assignment), _case_folders(stage)
+    targets = [Target(seed, old[seed], new[seed]) for seed in old]
+    found, lines = refresh.refresh(assignment, targets, compare=True), []
+    for name in assignment.exercises:
+        if name in found.problems:
+            lines.append(found.problems[name])
+        if name in found.conflicts:
+            lines.append(f"In {assignment.checks / name}.py:")
+            lines += [f"  {conflict}" for conflict in found.conflicts[name]]
+    if found.conflicts:
+        lines.insert(0, "These checks and hints do not agree with the solutions as they are now.")
+        lines.append(
+            "Undo the edit to the solutions, or bring these in line with it: the checks, the hints, "
+            f"the right answers in {assignment.checks / 'answers'}, and the lesson's text."
+        )
+    if lines:
+        raise UserError("\n".join(lines))
+
+
+def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) -> dict[str, bytes]:
+    """Make the stage's release from these notebooks, and return its files."""
+    for name, source in sources.items():
+        if source != assignment.notebooks[name].content:
+            files.write(stage.source / f"{name}.ipynb", notebook.to_json(source))
+    shutil.rmtree(stage.release, ignore_errors=True)
+    strip.generate(assignment, stage)
+    if assignment.exercises or any("boostlab" in n.setup for n in assignment.notebooks.values()):
+        _add_package(assignment, stage)
+    return files.contents(stage.release)
+
+
+def _add_package(assignment: Assignment, stage: Assignment) -> None:
+    """The kit's own, as it is today, so that an upgrade reaches every course."""
+    package = stage.release / "boostlab"
+    if package.exists():
+        raise UserError(f"{assignment.source / 'boostlab'} has the kit's own name. Rename it.")
+    files.copy_folder(Path(boostlab.__file__).parent, package)
+    files.write(stage.public_cases / "lab.json", json.dumps(_summary(assignment), indent=1) + "\n")
+    for name in [*assignment.exercises, "lab"]:
+        data = (stage.public_cases / f"{name}.json").read_bytes()
+        files.write(package / "public" / f"{name}.json", data)
+
+
+def _summary(assignment: Assignment) -> dict:
+    notebooks = {}
+    for each in assignment.notebooks.values():
+        points = {question.name: question.points for question in each.questions if question.checked}
+        other = sum(question.points for question in each.questions if not question.checked)
+        notebooks[each.path.name] = lab.Notebook(points, other, each.demonstrations, each.setup)
+    return asdict(lab.Lab(notebooks, assignment.limits.seconds))
+
+
+def _lacks_expected(stage: Assignment, sources: dict[str, dict]) -> bool:
+    return not all(notebook.has_expected(stage, source) for source in sources.values())
 
 
 def _read(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
-def _contents(folder: Path) -> dict[str, bytes]:
-    paths = [path for path in sorted(folder.rglob("*")) if path.is_file()]
-    found = {path.relative_to(folder).as_posix(): path for path in paths}
-    litter = ("__pycache__", ".ipynb_checkpoints")
-    return {name: p.read_bytes() for name, p in found.items() if not any(w in name for w in litter)}
+def _is_stale(assignment: Assignment, released: dict[str, bytes]) -> bool:
+    return released != files.contents(assignment.release) or released != _unzipped(assignment)
 
 
-def _swap(folder: Path, released: dict[str, bytes]) -> None:
+def _unzipped(assignment: Assignment) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(_read(archive(assignment)) or b"")) as opened:
+            return {name.partition("/")[2]: opened.read(name) for name in opened.namelist()}
+    except zipfile.BadZipFile:
+        return {}
+
+
+def _swap(assignment: Assignment, released: dict[str, bytes]) -> None:
+    folder = assignment.release
     new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
     for leftover in (new, old):
         shutil.rmtree(leftover, ignore_errors=True)
@@ -119,19 +151,5 @@ def _swap(folder: Path, released: dict[str, bytes]) -> None:
         folder.rename(old)
     new.rename(folder)
     shutil.rmtree(old, ignore_errors=True)
-
-
-def _zipped(released: dict[str, bytes]) -> bytes:
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        for name, data in released.items():
-            entry = zipfile.ZipInfo(f"{ASSIGNMENT}/{name}")  # with a fixed date
-            entry.external_attr, entry.create_system = 0o100644 << 16, 3
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return out.getvalue()
-
-
-def _unzipped(path: Path) -> dict[str, bytes]:
-    if not zipfile.is_zipfile(path):
-        return {}
-    with zipfile.ZipFile(path) as archive:
-        return {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+    entries = {f"{assignment.name}/{name}": data for name, data in released.items()}
+    files.write(archive(assignment), files.zipped(entries))

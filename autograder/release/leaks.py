@@ -8,34 +8,44 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import boostlab
-from autograder.course import Course
+from autograder import files
+from autograder.assignment import Assignment
 from autograder.errors import UserError
 
 TELLING = 28  # characters, without spaces: a shorter line could be anyone's
 _SOLUTION = re.compile(r"(?s)BEGIN SOLUTION(.*?)END SOLUTION")
+_MARKER = re.compile(rb"(?m)^[ \t]*###? ?BEGIN SOLUTION")
 _START = re.compile(r"^\s*(?:return |[\w, ]+ = )")
 
 
-def check(course: Course, released: dict[str, bytes]) -> None:
-    code = [cell.source for cell, about in course.cells if cell.kind == "code" and about.get("solution")]
-    given = _squeezed(_SOLUTION.sub("", "\n".join(code)))
-    lines = {
-        short: line.strip()
-        for line in "\n".join(_SOLUTION.findall("\n".join(code))).split("\n")
-        if len(short := _squeezed(_START.sub("", line.partition("#")[0]))) >= TELLING
-        and short not in given
-    }
+def check(assignment: Assignment, released: dict[str, bytes]) -> None:
+    lines, kit = _telling_lines(assignment), files.contents(Path(boostlab.__file__).parent)
     for name, data in released.items():
-        ours = Path(boostlab.__file__).parents[1] / name
-        is_kit = name.startswith("boostlab/") and not ours.is_relative_to(course.root)
-        if is_kit and ours.is_file() and ours.read_bytes() == data:
-            continue  # as shipped, so any likeness to an edited solution is chance
+        if kit.get(name.removeprefix("boostlab/")) == data:
+            continue  # any likeness to a solution is chance
         for text in _readings(data):
             if leaked := next((line for short, line in lines.items() if short in text), None):
                 raise UserError(
                     f"{name} would give students this line of the solutions:\n  {leaked}\n"
                     "Take it out of source/. Every file there is released."
                 )
+        if _MARKER.search(data):
+            raise UserError(
+                f"{name} would give students a solution, perhaps another assignment's. Take it out "
+                "of source/, or if they are meant to have it, delete its BEGIN SOLUTION lines."
+            )
+
+
+def _telling_lines(assignment: Assignment) -> dict[str, str]:
+    """Of the answer cells, and of solutions that have no cell. A read-only cell gives one away."""
+    cells = [pair for notebook in assignment.notebooks.values() for pair in notebook.cells]
+    code = [cell.source for cell, about in cells if cell.kind == "code" and about.get("solution")]
+    ids = {about.get("grade_id") for _, about in cells}
+    code += [assignment.solution(name) for name in assignment.solutions.answers if name not in ids]
+    given = _squeezed(_SOLUTION.sub("", "\n".join(code)))
+    lines = "\n".join(_SOLUTION.findall("\n".join(code))).split("\n")
+    by_form = {_squeezed(_START.sub("", line.partition("#")[0])): line.strip() for line in lines}
+    return {form: line for form, line in by_form.items() if len(form) >= TELLING and form not in given}
 
 
 def _readings(data: bytes) -> Iterator[str]:

@@ -1,16 +1,13 @@
-"""Fill the source notebook: answer cells from solutions/, and expected outputs by running it."""
+"""Fill a source notebook: answer cells from the solutions, and expected outputs from a run."""
 
 import base64
 import io
 import json
-import os
 import re
-import subprocess
 from html import escape
-from pathlib import Path
 
 from autograder import files
-from autograder.course import Course
+from autograder.assignment import Assignment
 from autograder.errors import UserError
 
 NOTE = "boostlab"  # the key of our cell metadata
@@ -25,13 +22,13 @@ def to_json(notebook: dict) -> str:
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def fill_answers(course: Course, notebook: dict) -> None:
+def fill_answers(assignment: Assignment, stem: str, notebook: dict) -> None:
     """Each cell keeps a hash of what was put in it, which tells whether it was edited since."""
     edited = []
     for cell in notebook["cells"]:
         name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        if name in course.functions and cell["metadata"]["nbgrader"].get("solution"):
-            now, wanted = text(cell).replace("\r\n", "\n").strip(), course.solution(name)
+        if name in assignment.functions and cell["metadata"]["nbgrader"].get("solution"):
+            now, wanted = text(cell).replace("\r\n", "\n").strip(), assignment.solution(name)
             filled = cell["metadata"].get(NOTE, {}).get("filled")
             if now not in ("", wanted) and files.digest(now) != filled:
                 edited.append(name)
@@ -39,51 +36,40 @@ def fill_answers(course: Course, notebook: dict) -> None:
             cell["metadata"][NOTE] = {"filled": files.digest(wanted)}
     if edited:
         raise UserError(
-            f"The answer cell of {', '.join(edited)} was edited in {course.notebook}, and is not "
-            "overwritten. Make the same edit in solutions/, or empty the cell to have it filled."
+            f"The answer cell of {', '.join(edited)} was edited in {assignment.source / stem}.ipynb, "
+            f"and is not overwritten. Make the same edit in {assignment.solution_folder}, or empty "
+            "the cell to have it filled."
         )
 
 
-def fill_expected(notebook: dict, folder: Path) -> None:
-    """Run the notebook in `folder` if any code has changed. It must run from top to bottom."""
+def _is_block(cell: dict) -> bool:
+    return "expected" in cell["metadata"].get(NOTE, {})
+
+
+def _stamp(assignment: Assignment, notebook: dict) -> str:
+    """What the outputs rest on. They are kept meanwhile, as figures differ between machines."""
     code = [text(cell) for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    helpers = [path for path in sorted(folder.rglob("*")) if path.name in ("data.py", "draw.py") or path.suffix == ".csv"]
-    stamp = files.digest(code, [path.read_bytes().replace(b"\r", b"") for path in helpers])
-    blocks = [cell for cell in notebook["cells"] if "expected" in cell["metadata"].get(NOTE, {})]
-    if notebook["metadata"].get(NOTE) == stamp and all(map(text, blocks)):
+    return files.digest(code, [*map(files.content_digest, assignment.supporting_files.values())])
+
+
+def has_expected(assignment: Assignment, notebook: dict) -> bool:
+    """Whether every "Expected output" block is up to date."""
+    blocks = list(filter(_is_block, notebook["cells"]))
+    is_fresh = notebook["metadata"].get(NOTE) == _stamp(assignment, notebook)
+    return not blocks or is_fresh and all(map(text, blocks))
+
+
+def fill_expected(assignment: Assignment, notebook: dict, ran: list) -> None:
+    """`ran` holds the same cells, with the outputs that the solutions give."""
+    if has_expected(assignment, notebook):
         return
     outputs: list = []
-    for cell, ran in zip(notebook["cells"], _run(notebook, folder)):
+    for cell, done in zip(notebook["cells"], ran):
         if not cell["metadata"].get("nbgrader", {}).get("grade"):  # hidden tests may print
-            outputs = ran.get("outputs", outputs)
-        if "expected" in cell["metadata"].get(NOTE, {}):
+            outputs = done.get("outputs", outputs)
+        if _is_block(cell):
             cell["source"] = _block(outputs).splitlines(keepends=True)
-    notebook["metadata"][NOTE] = stamp
-
-
-def _run(notebook: dict, folder: Path) -> list:
-    import nbformat
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
-
-    copy = nbformat.reads(to_json(notebook), 4)
-    # This Python's own kernel, whatever else is installed under that name.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"}
-    client = NotebookClient(copy, kernel, timeout=120, allow_errors=True)
-    try:
-        client.execute(cwd=str(folder), env=environment, cleanup_kc=True, stderr=subprocess.DEVNULL)
-    except TimeoutError as error:
-        raise UserError(f"With the solutions, the notebook does not finish. {error}") from None
-    for number, cell in enumerate(copy.cells, 1):
-        for raised in [out for out in cell.get("outputs", []) if out.output_type == "error"]:
-            name = cell.metadata.get("nbgrader", {}).get("grade_id", "unnamed")
-            raise UserError(
-                f"With the solutions, cell {number} ({name}) of the notebook fails: "
-                f"{raised.ename}: {raised.evalue}\nPut it right, or delete it if its exercise is gone."
-            )
-    return copy.cells
+    notebook["metadata"][NOTE] = _stamp(assignment, notebook)
 
 
 def _block(outputs: list) -> str:

@@ -1,11 +1,16 @@
 """What people read: each student's feedback, the class report, and the table of grades."""
 
-from autograder.reports import grades, report
-from autograder.shelf import Shelf
+from autograder import files
+from autograder.marks.folder import ResultsFolder
+from autograder.marks.standings import Class
+from autograder.reports import feedback, grades, report
 
 
-def write(shelf: Shelf, ignored: list[tuple[str, str]], moved: list[str]) -> None:
-    """grades.csv and report.html, for every result on the shelf."""
-    results = [result for _, result in sorted(shelf.results.items())]
-    shelf.write("grades.csv", grades.table(results), keep_old=True)
-    shelf.write("report.html", report.page(results, ignored, moved))
+def write(folder: ResultsFolder, students: Class) -> None:
+    for standing in students.standings:
+        feedback.write(folder.path, standing)
+    path, table = folder.path / "grades.csv", grades.table(students.standings)
+    if path.exists() and path.read_bytes() != table.encode(errors="replace"):
+        folder.keep(path, path.stem)
+    files.write(path, table)
+    files.write(folder.path / "report.html", report.page(students))

@@ -4,21 +4,23 @@ import csv
 import io
 import re
 
-from autograder.result import Result
+from autograder.marks.standings import Standing
 
 COLUMNS = ["student", "status", "score", "max_score", "name", "lms", "lms_id", "late", "time"]
 # Where a cell may start. Some spreadsheets split a line at semicolons, whatever its quotes.
 _FORMULA = re.compile(r'(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])')
 
 
-def table(results: list[Result]) -> str:
-    names = list(dict.fromkeys(v.name for result in results for v in result.exercises))
+def table(standings: list[Standing]) -> str:
+    names = list(dict.fromkeys(v.name for each in standings for v in each.result.exercises))
     writer = csv.writer(out := io.StringIO())
-    writer.writerow(map(_cell, COLUMNS + names))
-    for result in results:
-        known = vars(result) | vars(result.identity)
+    writer.writerow(map(_cell, [*COLUMNS, *names, "final"]))
+    for standing in standings:
+        result = standing.result
+        known = vars(result) | vars(standing.identity) | {"student": standing.student}
         marks = {v.name: v.score for v in result.exercises if v.status != "by hand"}
-        writer.writerow(map(_cell, [*map(known.get, COLUMNS), *map(marks.get, names)]))
+        row = [*map(known.get, COLUMNS), *map(marks.get, names), standing.final.score]
+        writer.writerow(map(_cell, row))
     return out.getvalue()
 
 

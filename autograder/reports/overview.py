@@ -1,13 +1,16 @@
 """What the results say about the class. The report and the terminal both draw on this."""
 
+import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from autograder.result import Result
+from autograder.marks.final import Cause, Hold
+from autograder.marks.remedies import remedy
+from autograder.marks.result import Result
+from autograder.marks.standings import Class, Standing
 from boostlab.verdict import Verdict
 
 BINS = 20
-RULES = ("solutions", "checks", "points", "seed")  # the parts of a basis that a class should share
 
 
 @dataclass
@@ -26,17 +29,24 @@ class Group:
         return self.verdicts[self.shortest]
 
 
-def scores(results: list[Result]) -> list[float]:
-    return [result.score for result in results if result.score is not None]
+@dataclass
+class Held:
+    student: str
+    hold: Hold
+    remedy: str
 
 
-def histogram(results: list[Result]) -> list[int]:
-    """How many scores fall in each of BINS equal bands, and last, how many are full."""
+def scores(standings: list[Standing]) -> list[float]:
+    return [each.so_far for each in standings if each.so_far is not None]
+
+
+def histogram(standings: list[Standing]) -> list[int]:
+    """How many scores fall in each of BINS equal bands of the points marked, and last, are full."""
     counts = [0] * (BINS + 1)
-    for result in results:
-        most = sum(v.max_score for v in result.exercises if v.status != "by hand")
-        if result.score is not None and most:
-            counts[min(BINS, int(BINS * result.score / most + 1e-9))] += 1
+    for standing in standings:
+        most = sum(standing.final.points[name] for name in standing.final.scores)
+        if standing.so_far is not None and most:
+            counts[min(BINS, int(BINS * standing.so_far / most + 1e-9))] += 1
     return counts
 
 
@@ -61,22 +71,25 @@ def groups(results: list[Result], named: bool) -> list[Group]:
     return sorted(found.values(), key=lambda group: -len(group.students))
 
 
-def concerns(results: list[Result]) -> dict[str, list[tuple[str, str]]]:
-    """What a person should look at, as (student, why) for each kind. The gravest come first."""
-    found = {
-        "error": [(r.student, r.message) for r in results if r.status == "error"],
-        "unreadable": [(r.student, r.message) for r in results if r.status == "unreadable"],
-        "flagged": [(r.student, f) for r in results if r.status == "graded" for f in r.flags],
-        "repaired": [(r.student, repair) for r in results for repair in r.repairs],
-    }
-    return {kind: rows for kind, rows in found.items() if rows}
+def held(students: Class) -> dict[Cause, list[Held]]:
+    """The holds by their cause. The gravest come first."""
+    found: dict[Cause, list[Held]] = {cause: [] for cause in Cause}
+    for each in students.standings:
+        for hold in each.final.holds:
+            found[hold.cause].append(Held(each.student, hold, remedy(hold, each, students.folder)))
+    return {cause: rows for cause, rows in found.items() if rows}
 
 
-def by_hand(results: list[Result]) -> Counter[str]:
-    """How many answers to each question wait for a person's mark."""
-    return Counter(v.name for r in results for v in r.exercises if v.status == "by hand")
+def flagged(students: Class) -> list[tuple[str, str]]:
+    """Each flag with its student, unless a person has since marked that question."""
+    return [
+        (standing.student, flag)
+        for standing in students.standings
+        if standing.result.status == "graded"
+        for flag in standing.result.flags
+        if flag.partition(": ")[0] not in standing.final.marks
+    ]
 
 
-def is_mixed(results: list[Result]) -> bool:
-    """Whether only a part of the class was regraded after a change."""
-    return len({tuple(map(r.basis.get, RULES)) for r in results if r.status == "graded"}) > 1
+def to_formgrader(students: Class) -> str:
+    return shlex.join(["boostlab", "export", "nbgrader", "--results", str(students.folder)])

@@ -40,6 +40,7 @@ def _environment() -> "Environment":
     from markupsafe import Markup
 
     environment.globals.update(verdict_style=Markup(display.STYLE), sign=display.sign)
+    environment.tests.update(short=lambda verdict: verdict.score < verdict.max_score)
     environment.filters.update(
         address=_address,
         counted=counted,

@@ -4,32 +4,37 @@ import base64
 import hashlib
 from statistics import fmean, median
 
+from autograder.marks.final import Cause
+from autograder.marks.standings import Class
 from autograder.reports import entry, overview, pages
-from autograder.result import Result
 
 IN_FULL = 60  # groups of unnamed failures that come with their example and code
 
 
-def page(results: list[Result], ignored: list[tuple[str, str]], moved: list[str]) -> str:
-    scores, unnamed = overview.scores(results), overview.groups(results, named=False)
+def page(students: Class) -> str:
+    standings, results, held = students.standings, students.results, overview.held(students)
+    scores, unnamed = overview.scores(standings), overview.groups(results, named=False)
     script = (pages.TEMPLATES / "report.js").read_text("utf-8")
     return pages.render(
         "report.html",
+        students=students,
         results=results,
-        graded=len(scores),
+        graded=sum(result.status == "graded" for result in results),
+        has_scores=bool(scores),
         median=median(scores or [0]),
         mean=fmean(scores or [0]),
         max_score=max((result.max_score for result in results), default=0),
-        histogram=overview.histogram(results),
+        histogram=overview.histogram(standings),
         outcomes=overview.outcomes(results),
-        concerns=overview.concerns(results),
-        by_hand=overview.by_hand(results),
-        is_mixed=overview.is_mixed(results),
+        by_hand=held.pop(Cause.BY_HAND, []),
+        held=held,
+        flagged=overview.flagged(students),
+        repaired=[(result.student, repair) for result in results for repair in result.repairs],
+        resubmitted=[each for each in standings if len(each.attempts) > 1],
+        to_formgrader=overview.to_formgrader(students),
         named=overview.groups(results, named=True),
         unnamed=[(group, entry.mistake(group.sample)) for group in unnamed[:IN_FULL]],
         rare=unnamed[IN_FULL:],
-        ignored=ignored,
-        moved=moved,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

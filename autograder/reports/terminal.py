@@ -1,65 +1,95 @@
-"""The summary that `grade` prints."""
+"""The summaries that the commands print."""
 
-import shlex
-from pathlib import Path
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from statistics import median
-from typing import TYPE_CHECKING
 
-from autograder.reports import overview
+from autograder.marks.final import Cause
+from autograder.marks.standings import Class, Standing
+from autograder.reports import feedback, overview
 from autograder.reports.pages import counted
-from autograder.result import Result, student_folder
 from boostlab import display
-
-if TYPE_CHECKING:
-    from autograder.batch import Summary
 
 MOST = 8  # lines in a list
 WIDEST = 300  # characters in a line
 
 
-def lines(summary: "Summary", out: Path) -> list[str]:
-    results, report = summary.results, out / "report.html"
-    is_single = len(results) == 1
-    said = _one(results[0]) if is_single else _class(summary)
+@dataclass
+class Summary:
+    """What one run of `grade` did."""
+
+    everyone: Class
+    students: Collection[str]  # of this run
+    unchanged: int = 0
+    moved: Sequence[str] = ()
+    resubmitted: Sequence[str] = ()
+    ignored: Sequence[tuple[str, str]] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def standings(self) -> list[Standing]:
+        return [each for each in self.everyone.standings if each.student in self.students]
+
+
+def lines(summary: Summary) -> list[str]:
+    standings, out = summary.standings, summary.everyone.folder
+    is_single = len(standings) == 1
+    said = _one(standings[0]) if is_single else _class(standings, summary.unchanged)
+    said += _listed("Resubmissions (the earlier attempts are kept)", summary.resubmitted)
     said += _listed("Marks that moved (the old ones are in history/)", summary.moved)
     said += _listed("Ignored", [f"{file}: {why}" for file, why in summary.ignored])
-    said += _listed("Needs a person", _concerns(results))
-    said = [line if len(line) <= WIDEST else f"{line[:WIDEST]}..." for line in said] + [""]
-    if any(result.status == "error" for result in results):
-        said.append("The grader itself failed. Run the same command again to retry only that work.")
+    said = [*map(_cut, said), *_open_matters(summary.everyone, summary.notes), ""]
     if is_single:
-        said.append(f"Next: open {student_folder(out, results[0].student) / 'feedback.html'}")
+        said.append(f"Next: open {feedback.path(out, standings[0].student)}")
     else:
-        said.append(f"Next: open {report}. The marks are in {out / 'grades.csv'}.")
-    if overview.by_hand(results):
-        said.append(f"To mark by hand: boostlab export nbgrader --results {shlex.quote(str(out))}")
+        said.append(f"Next: open {out / 'report.html'}. The marks are in {out / 'grades.csv'}.")
     return [display.printable(line) for line in said]
 
 
-def _one(result: Result) -> list[str]:
-    if result.score is None:
-        return [f"{result.student}: no mark"]
-    said = [f"{result.student}: {result.score:g} / {result.max_score:g}"]
-    said += [f"  Repaired: {repair}" for repair in result.repairs[:MOST]]
-    for verdict in result.exercises:
+def published(students: Class, notes: Sequence[str]) -> list[str]:
+    """After the pages and the table are written again."""
+    standings = students.standings
+    final = sum(each.final.score is not None for each in standings)
+    said = [f"{final:,} of {counted(len(standings), 'student')} have a final mark, in {students.folder}."]
+    return [display.printable(line) for line in said + _open_matters(students, notes)]
+
+
+def changes(before: Class, after: Class, students: Collection[str]) -> list[str]:
+    old = {each.student: _mark(each) for each in before.standings}
+    moved = [f"{s.student}: {old[s.student]} -> {_mark(s)}" for s in after.standings if s.student in students]
+    return [display.printable(line) for line in moved]
+
+
+def _mark(standing: Standing) -> str:
+    return "held" if standing.final.score is None else f"{standing.final.score:g}"
+
+
+def _one(standing: Standing) -> list[str]:
+    if standing.so_far is None:
+        return [f"{standing.student}: no mark"]
+    said = [f"{standing.student}: {standing.so_far:g} / {standing.final.max_score:g}"]
+    said += [f"  Repaired: {repair}" for repair in standing.result.repairs[:MOST]]
+    said += [f"  {change}" for change in standing.final.changes]
+    for verdict in standing.verdicts:
         if verdict.status == "failed":
             head, *rest = display.text(verdict).split("\n")
             # A call that is cut short cannot be pasted. The feedback has it whole.
             rest = [row for row in rest if len(row) < WIDEST - 2 or not row.startswith("Try it")]
             said += ["", head, *(f"  {row}" for row in rest)]
-    return said + _listed(
-        "Not started", [v.name for v in result.exercises if v.status == "not started"], most=None
-    )
+    idle = [verdict.name for verdict in standing.verdicts if verdict.status == "not started"]
+    return said + _listed("Not started", idle, most=None)
 
 
-def _class(summary: "Summary") -> list[str]:
-    results, scores = summary.results, overview.scores(summary.results)
-    unchanged = f" ({summary.unchanged:,} unchanged)" * bool(summary.unchanged)
-    said = [f"Graded {len(scores):,} of {counted(len(results), 'submission')}{unchanged}."]
+def _class(standings: list[Standing], unchanged: int) -> list[str]:
+    results, scores = [each.result for each in standings], overview.scores(standings)
+    graded = sum(result.status == "graded" for result in results)
+    aside = f" ({unchanged:,} unchanged)" if unchanged else ""
+    said = [f"Graded {graded:,} of {counted(len(results), 'submission')}{aside}."]
     if scores:
         said.append(
             f"Median {median(scores):g} of {results[0].max_score:g}, lowest {min(scores):g}, "
-            f"{overview.histogram(results)[-1]:,} with full marks."
+            f"{overview.histogram(standings)[-1]:,} with full marks."
         )
     common = [
         f"{group.sample.name}: {group.sample.mistake} ({counted(len(group.students), 'student')})"
@@ -68,18 +98,42 @@ def _class(summary: "Summary") -> list[str]:
     return said + _listed("Commonest mistakes", common)
 
 
-def _concerns(results: list[Result]) -> list[str]:
-    concerns = overview.concerns(results)
-    concerns.pop("repaired", None)  # they cost no points, and the report lists them
-    waiting = overview.by_hand(results).items()
-    return [
-        *(f"{student} ({kind}): {why}" for kind, rows in concerns.items() for student, why in rows),
-        *(f"{name}: {counted(count, 'answer')} to mark by hand" for name, count in waiting),
-    ]
+def _open_matters(students: Class, notes: Sequence[str]) -> list[str]:
+    """For the whole folder, as a hold that nobody sees is never settled."""
+    said = _listed("Handed nothing in", [person.student for person in students.missing])
+    said += _listed("Work that matches nobody on the roster", students.unmatched)
+    said += _listed("Needs a person", _concerns(students), most=None)
+    return said + _listed("Notes", notes, most=None)
 
 
-def _listed(title: str, items: list[str], most: int | None = MOST) -> list[str]:
-    shown = [f"  {item}" for item in items[:most]]
+def _concerns(students: Class) -> list[str]:
+    said, held = [], overview.held(students)
+    waiting = held.pop(Cause.BY_HAND, [])
+    for cause, rows in held.items():
+        for row in rows[: 3 * MOST]:
+            said.append(_cut(f"{row.student} (held: {cause.value.lower()}): {row.hold.detail}"))
+            said.append(f"  {row.remedy}")
+        if more := len(rows[3 * MOST :]):
+            said.append(f"and {more:,} more like that, in the report")
+    for name, count in Counter(row.hold.question for row in waiting).items():
+        first = next(row for row in waiting if row.hold.question == name)
+        said += [f"{name}: {counted(count, 'answer')} to mark by hand", f"  {first.remedy}"]
+    if waiting:
+        said.append(f"To mark in formgrader: {overview.to_formgrader(students)}")
+    flags = [_cut(f"{student} (flagged): {why}") for student, why in overview.flagged(students)]
+    return said + _shortened(flags, MOST)
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= WIDEST else f"{line[:WIDEST]}..."
+
+
+def _shortened(items: Sequence[str], most: int | None) -> list[str]:
+    shown = list(items[:most])
     if more := len(items) - len(shown):
-        shown.append(f"  and {more:,} more, in the report")
-    return ["", f"{title}:", *shown] if items else []
+        shown.append(f"and {more:,} more, in the report")
+    return shown
+
+
+def _listed(title: str, items: Sequence[str], most: int | None = MOST) -> list[str]:
+    return ["", f"{title}:", *(f"  {item}" for item in _shortened(items, most))] if items else []

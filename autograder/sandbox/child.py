@@ -43,8 +43,8 @@ def tame() -> None:
 
 
 class Child:
-    def __init__(self, channel: wire.Channel, setup: dict[str, Any]) -> None:
-        self.channel, self.setup = channel, setup
+    def __init__(self, channel: wire.Channel, setups: dict[str, dict[str, Any]]) -> None:
+        self.channel, self.setups = channel, setups  # what each notebook's setup cell defines
         self.namespace: dict[str, Any] = {}
         self.examples: dict[str, list] = {}
         self.is_tested = False
@@ -67,6 +67,7 @@ class Child:
         self,
         steps: list,
         seconds: float,
+        notebook: str,
         name: str = "",  # the function to call on `inputs`
         inputs: list | None = None,
         remote: dict[str, list[str] | None] | None = None,  # functions that the judge answers
@@ -81,7 +82,8 @@ class Child:
         random.seed(0)
         np.random.seed(0)
         self.examples = {name: unpack(args) for name, args in (examples or {}).items()}
-        self.namespace = namespace = self.setup | {k: unpack(v) for k, v in (values or {}).items()}
+        given = {name: unpack(value) for name, value in (values or {}).items()}
+        self.namespace = namespace = self.setups[notebook] | given
         stand_ins = {
             name: StandIn(self.channel, name, params) for name, params in (remote or {}).items()
         }

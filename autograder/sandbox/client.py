@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -11,9 +10,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import boostlab
-from autograder.course import Course
+from autograder import files
+from autograder.assignment import PARTS, Assignment
 from autograder.errors import UserError
-from autograder.sandbox import paths, wire
+from autograder.sandbox import paths, wire, workspace
 from autograder.sandbox.process import Process, remove
 
 _KIT = Path(__file__).resolve().parents[1]
@@ -44,31 +44,33 @@ class CannotConfine(UserError):
 class Sandbox:
     """It starts loading at once. `secrets` are closed to children, wherever they lie."""
 
-    def __init__(self, course: Course, secrets: Iterable[Path] = (), trust: bool = False) -> None:
+    def __init__(self, assignment: Assignment, secrets: Iterable[Path] = (), trust: bool = False) -> None:
         if not trust and sys.platform != "linux":
             raise CannotConfine("that needs Linux")
-        self.limits, self.server, self.ready = course.limits, None, False
+        self.limits, self.server, self.ready = assignment.limits, None, False
         self.folder = Path(tempfile.mkdtemp(prefix="boostlab-"))
         self.folder.chmod(0o711)
+        self.release = self._copy_release(assignment)
+        self.workspace = workspace.Workspace(self.release)
         libraries = [str(path) for path in paths.libraries()]
         self.settings = {
             "path": [str(_KIT.parent), str(Path(boostlab.__file__).parents[1]), *sys.path],
             "libraries": libraries,
-            "release": str(self._copy_release(course)),
-            "setup": course.setup,
+            "release": str(self.release),
+            "setups": {name: notebook.setup for name, notebook in assignment.notebooks.items()},
             "folder": str(self.folder),
         }
         if trust:
             return
-        own = [course.root / name for name in ("solutions", "source", "cases", "autograder")]
+        own = [assignment.root / name for name in PARTS]
         closed = [path.resolve() for path in [_KIT, *paths.installed_kits(), *own, *secrets]]
-        readable, listable = paths.readable([course.root, *closed])
+        readable, listable = paths.readable([assignment.root, *closed])
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self.server = self._start(
                 theirs.fileno(),
                 control=theirs.fileno(),
-                secrets=[] if os.geteuid() else paths.to_close([course.root, *closed]),
+                secrets=[] if os.geteuid() else paths.to_close([assignment.root, *closed]),
                 confinement={
                     "readable": [*readable, self.settings["release"]],
                     "listable": listable,
@@ -78,24 +80,20 @@ class Sandbox:
             )
 
     @classmethod
-    def for_own_code(cls, course: Course) -> "Sandbox":
+    def for_own_code(cls, assignment: Assignment) -> "Sandbox":
         """For the course's own answers, which may run unconfined where nothing can confine."""
         sandbox = None
         try:
-            (sandbox := cls(course)).child().close()
+            (sandbox := cls(assignment)).child().close()
         except CannotConfine:
             if sandbox:
                 sandbox.close()
-            return cls(course, trust=True)
+            return cls(assignment, trust=True)
         return sandbox
 
-    def _copy_release(self, course: Course) -> Path:
-        """The source folder holds the solutions, so only its package is ever used."""
-        copy, ignore = self.folder / "release", shutil.ignore_patterns("__pycache__")
-        if (course.release / "boostlab").is_dir():
-            shutil.copytree(course.release, copy, ignore=ignore)
-        else:
-            shutil.copytree(course.source / "boostlab", copy / "boostlab", ignore=ignore)
+    def _copy_release(self, assignment: Assignment) -> Path:
+        copy = self.folder / "release"
+        files.copy_folder(assignment.release, copy)
         for path in [copy, *copy.rglob("*")]:
             path.chmod(0o755)
         return copy
@@ -122,13 +120,17 @@ class Sandbox:
 
     def _hello(self, channel: wire.Channel) -> bytes:
         try:
-            return channel.receive()[1]
+            tag, body = channel.receive()
         except EOFError:
             log = (self.folder / "log").read_text(errors="replace")[-1500:]
             raise RuntimeError(f"the sandbox did not start. {log}") from None
+        if tag == wire.REFUSED:
+            raise UserError(body.decode())
+        return body
 
     def child(self) -> Process:
         scratch, started = Path(tempfile.mkdtemp(dir=self.folder)), None
+        self.workspace.fill(scratch)
         if self.server:
             if not self.ready and (problem := self._hello(_channel(self.server))):
                 raise CannotConfine(problem.decode())

@@ -47,10 +47,11 @@ class Confinement:
     """Built once in the server, and applied in each child."""
 
     def __init__(
-        self, readable: list[str], listable: list[str], memory_mb: int, disk_mb: int
+        self, readable: list[str], listable: list[str], memory_mb: float, disk_mb: float
     ) -> None:
         self.readable = [(path, Path(path).is_dir()) for path in readable]
-        self.listable, self.memory, self.disk = listable, memory_mb << 20, disk_mb << 20
+        self.listable = listable
+        self.memory, self.disk = int(memory_mb * 2**20), int(disk_mb * 2**20)
         self.libc = ctypes.CDLL(None, use_errno=True)
         self.filter = _system_call_filter()
         with suppress(AttributeError):  # glibc would set aside 64 MB of the limit for each thread
@@ -82,7 +83,8 @@ class Confinement:
             self._drop_capabilities()
         else:
             user = _unused_user()
-            os.chown(scratch, user, user)
+            for path in [scratch, *Path(scratch).rglob("*")]:
+                os.chown(path, user, user, follow_symlinks=False)
             os.setgroups([])
             os.setresgid(user, user, user)
             os.setresuid(user, user, user)

@@ -13,8 +13,8 @@ from typing import Any
 
 import psutil
 
-from autograder.course import Limits
 from autograder.sandbox import wire
+from autograder.settings import Limits
 from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
 from boostlab.values import unpack
 
@@ -63,6 +63,7 @@ class Process:
     ) -> None:
         self.process, self.channel, self.scratch = psutil.Process(pid), channel, scratch
         self.limits, self.unconfined = limits, unconfined
+        self.given = _usage(scratch)  # the release's files, which are not the child's doing
         self.talk: Talk | None = None
         self.cause = ""  # why it was ended
         self.closed = threading.Event()
@@ -122,18 +123,10 @@ class Process:
         )
 
     def _over_disk(self) -> bool:
-        used, count, folders = self._nameless_bytes(), 0, [str(self.scratch)]
-        try:
-            while folders and count <= MAX_FILES:
-                with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
-                    for entry in entries:
-                        used, count = used + entry.stat(follow_symlinks=False).st_size, count + 1
-                        if entry.is_dir(follow_symlinks=False):
-                            folders.append(entry.path)
-        except OSError:  # too deep, or closed to us
-            count = MAX_FILES + 1
-        if over := used > self.limits.disk_mb << 20 or count > MAX_FILES:
-            self.cause = f"wrote more than {self.limits.disk_mb} MB or {MAX_FILES} files"
+        used, count = _usage(self.scratch, most_files=self.given[1] + MAX_FILES)
+        used, count = used + self._nameless_bytes() - self.given[0], count - self.given[1]
+        if over := used > self.limits.disk_mb * 2**20 or count > MAX_FILES:
+            self.cause = f"wrote more than {self.limits.disk_mb:g} MB or {MAX_FILES} files"
         return over
 
     def _nameless_bytes(self) -> int:
@@ -163,6 +156,21 @@ class Process:
         if self.unconfined:
             self.unconfined.wait()
         remove(self.scratch)
+
+
+def _usage(folder: Path, most_files: int = 10**6) -> tuple[int, int]:
+    """The bytes and the files in a folder. Counting stops once there are too many."""
+    used, count, folders = 0, 0, [str(folder)]
+    try:
+        while folders and count <= most_files:
+            with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    used, count = used + entry.stat(follow_symlinks=False).st_size, count + 1
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+    except OSError:  # too deep, or closed to us
+        count = most_files + 1
+    return used, count
 
 
 def converse(channel: wire.Channel, talk: Talk) -> bytes:

@@ -33,11 +33,12 @@ def main(settings: dict[str, Any]) -> None:
     if "control" in settings:
         _fork_on_request(settings, channel)
     threading.Thread(target=_follow, args=[settings["judge"]], daemon=True).start()
-    _become_child(channel, _load(settings), settings["scratch"], [])
+    setups = _load(settings, channel)
+    _become_child(channel, setups, settings["scratch"], [])
 
 
-def _load(settings: dict[str, Any]) -> dict[str, Any]:
-    """Run the setup cell, with only the libraries and the release left to import from."""
+def _load(settings: dict[str, Any], channel: wire.Channel) -> dict[str, Any]:
+    """Run each notebook's setup cell, with only the libraries and the release to import from."""
     matplotlib.rcdefaults()
     warnings.simplefilter("ignore")
     child.tame()
@@ -45,9 +46,17 @@ def _load(settings: dict[str, Any]) -> dict[str, Any]:
         if name != figures.__name__:  # it holds the spare figures
             del sys.modules[name]
     sys.path[:] = [settings["release"], *settings["libraries"]]
-    namespace = {"__name__": "__main__", **calls.NOTEBOOK_NAMES}
-    exec(settings["setup"], namespace)
-    return namespace
+    os.chdir(settings["release"])
+    setups = {}
+    for notebook, source in settings["setups"].items():
+        setups[notebook] = {"__name__": "__main__", **calls.NOTEBOOK_NAMES}
+        try:
+            exec(source, setups[notebook])
+        except Exception as error:
+            problem = f"The setup cell of {notebook}.ipynb fails: {type(error).__name__}: {error}"
+            channel.send(wire.REFUSED, problem.encode())
+            child.leave(0)
+    return setups
 
 
 def _warm_up() -> None:
@@ -72,7 +81,7 @@ def _fork_on_request(settings: dict[str, Any], channel: wire.Channel) -> NoRetur
         child.leave(0)
     matplotlib.rcdefaults()
     _warm_up()
-    setup = _load(settings)
+    setups = _load(settings, channel)
     control = socket.socket(fileno=settings["control"])
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()
@@ -92,12 +101,12 @@ def _fork_on_request(settings: dict[str, Any], channel: wire.Channel) -> NoRetur
                 channel.send(wire.DONE, wire.encode([0, str(error)]))
                 child.leave(0)
             closed = [] if confinement.landlock else settings["secrets"]
-            _become_child(channel, setup, os.fsdecode(scratch), closed)
+            _become_child(channel, setups, os.fsdecode(scratch), closed)
         for pipe in pipes:
             os.close(pipe)
 
 
-def _become_child(channel: wire.Channel, setup: dict, scratch: str, closed: list[str]) -> NoReturn:
+def _become_child(channel: wire.Channel, setups: dict, scratch: str, closed: list[str]) -> NoReturn:
     """Say hello, before any student code has run: the process id, and any reason not to go on."""
     os.dup2(1, 2)
     for name in [name for name in os.environ if not name.startswith(("OPENBLAS", "OMP", "SYSTEM"))]:
@@ -118,7 +127,7 @@ def _become_child(channel: wire.Channel, setup: dict, scratch: str, closed: list
     except PermissionError:
         problem = f"there is no Landlock, and other users cannot reach {scratch} (set TMPDIR)"
     channel.send(wire.DONE, wire.encode([os.getpid(), problem]))
-    child.Child(channel, setup).serve()
+    child.Child(channel, setups).serve()
 
 
 def _follow(pid: int) -> None:

@@ -9,6 +9,7 @@ _HEAD = struct.Struct("!cI")
 
 RUN = b"R"  # to a child: load these statements, and call this function
 DONE = b"D"  # the outcomes
+REFUSED = b"X"  # from a server that cannot start: why not
 ASK = b"A"  # a function's name, a newline, and its arguments
 ANSWER = b"a"
 LOADING = b"L"  # the number of the statement that starts now, or null once all have run

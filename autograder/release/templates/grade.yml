@@ -13,12 +13,15 @@ on:
           "student owner/repository" for each student
         default: repositories.txt
         required: true
+      assignment:
+        description: The assignment's name. Needed only if the work fits several
 
 permissions:
   contents: read
 
 env:
   SUBMISSIONS: ${{ inputs.submissions }}
+  ASSIGNMENT: ${{ inputs.assignment }}
 
 jobs:
   grade:
@@ -62,7 +65,9 @@ jobs:
           done < "$RUNNER_TEMP/list"
           echo "CLONES=$class" >> "$GITHUB_ENV"
       - name: Grade
-        run: boostlab grade --out "$RUNNER_TEMP/results" -- "${CLONES:-$SUBMISSIONS}"
+        run: >-
+          boostlab grade --out "$RUNNER_TEMP/results" ${ASSIGNMENT:+--assignment "$ASSIGNMENT"}
+          -- "${CLONES:-$SUBMISSIONS}"
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:

@@ -16,15 +16,28 @@ function show() {
   document.getElementById("shown").textContent = `${found.length} of ${rows.length}`;
 }
 
-function sort(column) {
-  const way = heads[column].getAttribute("aria-sort") === "ascending" ? -1 : 1;
+function sort(column, way) {
   for (const head of heads) head.removeAttribute("aria-sort");
   heads[column].setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
   const compare = (a, b) =>
     a.dataset.score ? a.dataset.score - b.dataset.score : collator.compare(a.textContent, b.textContent);
   rows.sort((a, b) => way * compare(a.cells[column], b.cells[column]));
-  show();
 }
 
-search.addEventListener("input", show);
-heads.forEach((head, column) => head.addEventListener("click", () => sort(column)));
+// The search and the order belong to this entry of the browser's history, so Back finds them again.
+let view = { words: "", column: 0, way: 0 };
+
+function change(part) {
+  view = { ...view, ...part };
+  search.value = view.words;
+  if (view.way) sort(view.column, view.way);
+  show();
+  history.replaceState(view, "");
+}
+
+search.addEventListener("input", () => change({ words: search.value }));
+heads.forEach((head, column) =>
+  head.addEventListener("click", () => change({ column, way: view.column === column && view.way > 0 ? -1 : 1 })),
+);
+addEventListener("pageshow", () => history.state && change(history.state));
+addEventListener("hashchange", () => history.replaceState(view, ""));

@@ -1,0 +1,1 @@
+"""Load an assignment's checks, draw their cases, and store them."""

@@ -1,0 +1,176 @@
+"""Load an exercise's checks and known mistakes, with the assignment's solutions as reference."""
+
+import importlib
+import inspect
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+from hypothesis.errors import UnsatisfiedAssumption
+
+from autograder.assignment import Assignment
+from autograder.cases import rounding
+from autograder.declare import Check, Mistake
+from autograder.errors import UserError
+from boostlab import calls, loading
+from boostlab.cases import Case
+from boostlab.diagnosis import UNSTEADY, same
+from boostlab.rules import Fault
+from boostlab.values import Driver, pack, unpack
+
+GIVEN = "import numpy as np, matplotlib.pyplot as plt"
+
+
+@dataclass(eq=False)
+class Form:
+    """One way of making a known mistake."""
+
+    mistake: Mistake
+    source: str
+    function: Callable
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What an answer does on a case, however the processor rounds."""
+
+    fails: bool | None  # None where rounding decides
+    evidence: Any
+
+
+class Exercise:
+    def __init__(self, assignment: Assignment, name: str) -> None:
+        self.assignment, self.name, self.path = assignment, name, assignment.checks / f"{name}.py"
+        self.rounding = rounding.Rounding()
+        self.reference = self._solutions(lambda source: source)
+        self.disturbed = self._solutions(rounding.compiled)
+        self.outcomes: dict[str, calls.Outcome] = {}  # the reference's, by input
+        self.trials: dict[tuple, Trial] = {}
+        # The files beside the notebooks are in this package too, as in `from .lab.rules import`.
+        package = loading.package(assignment.checks, assignment.source)
+        vars(package)["ref"] = SimpleNamespace(**self.reference)
+        try:
+            module = importlib.import_module(f"{package.__name__}.{name}")
+            self.checks: list[Check] = list(module.CHECKS)
+            self.drivers = [_driver(check) for check in self.checks]
+            self.mistakes: list[Mistake] = list(getattr(module, "MISTAKES", []))
+            ids = [mistake.id for mistake in self.mistakes]
+        except Exception as error:
+            raise UserError.in_code(self.path, error) from None
+        self.default_rule = getattr(module, "RULE", assignment.rule_kinds["Numbers"])
+        if not self.checks:
+            raise UserError(f"CHECKS in {self.path} is empty. It needs the ordinary case.")
+        if twice := [id for id in ids if ids.count(id) > 1]:
+            raise UserError(f"Two mistakes in {self.path} have the id {twice[0]}. Rename one.")
+
+    def _solutions(self, prepare: Callable) -> dict[str, Any]:
+        namespace: dict[str, Any] = {"__name__": "__main__", rounding.NAME: self.rounding}
+        exec(GIVEN, namespace)
+        solutions = self.assignment.solutions
+        for index, statement in enumerate(solutions.statements):
+            try:
+                exec(prepare(statement.source), namespace)
+            except Exception as error:
+                raise UserError(f"{solutions.where(index)} fails: {error!r}") from None
+        return namespace
+
+    @property
+    def params(self) -> list[str]:
+        solution = self.reference[self.name]
+        return [] if inspect.isclass(solution) else list(inspect.signature(solution).parameters)
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        """A function's wrong body replaces the right one. A class's wrong methods follow its own."""
+        head = f"def {self.name}({', '.join(self.params)}):"
+        if inspect.isclass(self.reference[self.name]):
+            head = self.assignment.solution(self.name)
+        return [self._form(m, source) for m in self.mistakes for source in m.sources(head)]
+
+    def _form(self, mistake: Mistake, source: str) -> Form:
+        namespace = dict(self.disturbed)
+        try:
+            exec(rounding.compiled(source), namespace)
+        except Exception as error:
+            raise UserError(f"In {self.path}, the mistake {mistake.id} fails: {error!r}") from None
+        return Form(mistake, source, namespace[self.name])
+
+    def case(self, check: int, args: list) -> Case:
+        """The case for these packed arguments. The reference itself must pass it."""
+        driver = self.drivers[check]
+        given = [pack(driver), *args] if driver else args
+        if not (outcome := self.outcomes.get(key := repr(given))):
+            outcome = self.outcomes[key] = self._outcome(self.reference[self.name], given)
+        if not (problem := outcome.error):
+            case = Case.of(check, args, outcome.value, self._rule(check, args, outcome), driver)
+            case.kind = self._released(case.kind)
+            if not (fault := case.rule.fault(unpack(outcome.value))):
+                return case
+            problem = fault.problem
+        raise UserError(
+            f'The solution of {self.name} fails "{self.checks[check].statement}": {problem}\n'
+            f"Put it right in {self.assignment.solution_folder}, or change {self.path} to match."
+        )
+
+    def _rule(self, check: int, args: list, outcome: calls.Outcome) -> Any:
+        rule = self.checks[check].rule
+        try:
+            return rule(*unpack(args)) if rule else self.default_rule(unpack(outcome.value))
+        except UnsatisfiedAssumption:
+            raise
+        except Fault as fault:
+            raise UserError(f"{fault.problem} Give its check in {self.path} a rule.") from None
+        except Exception as error:
+            raise UserError.in_code(self.path, error) from None
+
+    def _released(self, kind: type) -> type:
+        """The rule that `check` and the grader will find under this one's name."""
+        if kind.__name__ not in self.assignment.rule_kinds:
+            raise UserError(
+                f"{self.path} uses the rule {kind.__name__}, which students would not receive. "
+                f"Define or import it in {self.assignment.source / 'lab' / 'rules'}."
+            )
+        return self.assignment.rule_kinds[kind.__name__]
+
+    def _outcome(self, function: Callable, given: list) -> calls.Outcome:
+        return calls.run(function, [given], self.reference, calls.Clock(10))[0]
+
+    def fault(self, function: Callable, case: Case, direction: int = 0) -> Fault | None:
+        self.rounding.start(direction)
+        return case.fault(calls.unpacked([self._outcome(function, case.input)])[0])
+
+    def trial(self, function: Callable, case: Case) -> Trial:
+        key = function, case.check, repr(case.args)
+        if key not in self.trials:
+            self.trials[key] = self._trial(function, case)
+        return self.trials[key]
+
+    def _trial(self, function: Callable, case: Case) -> Trial:
+        faults = [self.fault(function, case)]
+        if self.rounding.count:
+            faults += [self.fault(function, case, direction) for direction in (+1, -1)]
+        if any(faults) and not all(faults):
+            return Trial(None, UNSTEADY)
+        first, *others = [fault and fault.evidence for fault in faults]
+        return Trial(all(faults), first if all(same(e, first) for e in others) else UNSTEADY)
+
+    def is_steady(self, case: Case) -> bool:
+        """Whether the solution and each known mistake get one verdict on every processor."""
+        functions = [self.disturbed[self.name], *(form.function for form in self.forms)]
+        return all(self.trial(function, case).fails is not None for function in functions)
+
+
+def _driver(check: Check) -> Driver | None:
+    if not check.driver:
+        return None
+    source = textwrap.dedent(inspect.getsource(check.driver))
+    if not source.startswith("def "):
+        raise TypeError(f'the driver of "{check.statement}" must be a plain `def`')
+    return Driver(source)
+
+
+def packed(args: tuple) -> list:
+    return [pack(arg) for arg in args]

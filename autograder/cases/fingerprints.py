@@ -1,0 +1,98 @@
+"""Hashes of what an exercise's cases rest on."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import boostlab
+from autograder import files
+from autograder.assignment import Assignment
+from boostlab.cells import Cell
+from boostlab.program import Program
+
+_KIT = Path(boostlab.__file__).parent
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """Works them out for one assignment, reading what its exercises share only once."""
+
+    assignment: Assignment
+    shared: str
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "Fingerprints":
+        beside = assignment.supporting_files.items()
+        paths = [path for name, path in beside if not name.startswith(".")]
+        paths += [_KIT / "figures.py", *sorted(_KIT.glob("rules/*.py"))]
+        return cls(assignment, files.digest([files.content_digest(path) for path in paths]))
+
+    def everything(self, name: str, seed: int | str) -> str:
+        """While this is the same, the stored cases are fresh."""
+        return files.digest(seed, self._texts(name), self.solutions(name), self.shared)
+
+    def solutions(self, name: str) -> str:
+        """The code of the solutions that the exercise or its checks use."""
+        solutions = self.assignment.solutions
+        used = set(re.findall(r"\w+", "".join(self._texts(name)))).intersection(solutions.answers)
+        needed = solutions.resolve({name, *used}, len(solutions.statements))
+        return files.digest(sorted(meaning(solutions.statements[i].source) for i in needed))
+
+    def strategies(self, name: str) -> str:
+        """The code that CHECKS needs. While this and the seed are the same, inputs are kept."""
+        return files.digest(_needed(self.assignment.checks, name, {"CHECKS"}))
+
+    def _texts(self, name: str) -> list[str]:
+        """An exercise's file, then the shared ones."""
+        folder = self.assignment.checks
+        paths = [folder / f"{name}.py", *sorted(folder.glob("_*.py"))]
+        return [path.read_text("utf-8-sig", "replace") for path in paths]
+
+
+def _needed(folder: Path, module: str, names: set[str] | None) -> list[str]:
+    """The statements that these names, or all, rest on, through the shared files too."""
+    if not (path := folder / f"{module}.py").is_file():
+        return []
+    program = Program([Cell(files.read_python(path))], ())
+    end = len(program.statements)
+    indices = range(end) if names is None else program.resolve(names, end)
+    used, found = program.reads(indices) | (names or set()), []
+    for source in (program.statements[index].source for index in indices):
+        match ast.parse(source).body[0]:
+            case ast.ImportFrom(module=None, level=1, names=aliases):
+                for alias in (a for a in aliases if (a.asname or a.name) in used):
+                    found += _needed(folder, alias.name, None)
+            case ast.ImportFrom(module=str(shared), level=1, names=aliases):
+                taken = {alias.name for alias in aliases if (alias.asname or alias.name) in used}
+                found += _needed(folder, shared, taken or None)
+            case ast.Import() | ast.ImportFrom():
+                continue
+            case _:
+                found.append(meaning(source))
+    return found
+
+
+@cache
+def meaning(source: str) -> str:
+    """Code without its comments, layout and docstrings, or the wording and share of a Check."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        match node:
+            case ast.FunctionDef() | ast.ClassDef() if ast.get_docstring(node):
+                node.body = node.body[1:] or [ast.Pass()]
+            case ast.Call(func=ast.Name("Check")):
+                node.args = node.args[2:]
+                node.keywords = [k for k in node.keywords if k.arg not in ("statement", "share")]
+    return repr(_shape(tree))
+
+
+def _shape(node: object) -> object:
+    """A syntax tree as lists. Unlike `ast.dump`, it leaves out the fields that new Pythons add."""
+    if isinstance(node, list):
+        return [_shape(item) for item in node]
+    if not isinstance(node, ast.AST):
+        return node
+    fields = {name: _shape(part) for name, part in ast.iter_fields(node) if part not in (None, [])}
+    return type(node).__name__, fields

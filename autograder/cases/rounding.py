@@ -1,0 +1,62 @@
+"""Round as another processor might, to find the cases on which the last bits decide."""
+
+import ast
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+NAME = "_rounded_"  # of the Rounding in the namespace of compiled code
+STEP = 1e-14
+_INEXACT = {
+    *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "power", "hypot"),
+    *("sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "arctanh"),
+    *("sum", "nansum", "cumsum", "prod", "mean", "average", "var", "std"),
+    *("dot", "inner", "matmul", "einsum", "norm", "solve", "inv"),
+}
+
+
+class Rounding:
+    """Moves each inexact result a little further than the one before, so that ties break too."""
+
+    def __init__(self) -> None:
+        self.start(0)
+
+    def start(self, direction: int) -> None:
+        """+1 is up, -1 is down, and 0 changes nothing."""
+        self.direction, self.count = direction, 0
+
+    def __call__(self, value: Any) -> Any:
+        is_array = isinstance(value, np.ndarray) and value.dtype == float
+        if isinstance(value, float) and not _is_exact(value):
+            self.count += 1
+            return value * (1 + self.direction * STEP * (100 + self.count))
+        if is_array and not (exact := np.asarray(_is_exact(value))).all():
+            steps = self.count + np.arange(1, value.size + 1).reshape(value.shape)
+            self.count += 1
+            return np.multiply(value, np.where(exact, 1, 1 + self.direction * STEP * (100 + steps)))
+        return value
+
+
+def _is_exact(value: Any) -> Any:
+    """Short binary fractions, such as counts and 1/2, are the same everywhere."""
+    return value * 1024 % 1 == 0
+
+
+class _Wrapper(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        name = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
+        return self._wrapped(node, name in _INEXACT)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        return self._wrapped(node, isinstance(node.op, ast.MatMult))
+
+    def _wrapped(self, node: ast.expr, is_inexact: bool) -> ast.AST:
+        self.generic_visit(node)
+        return ast.Call(ast.Name(NAME, ast.Load()), [node], []) if is_inexact else node
+
+
+def compiled(source: str) -> CodeType:
+    """With each inexact result passed through the Rounding."""
+    tree = ast.fix_missing_locations(_Wrapper().visit(ast.parse(source)))
+    return compile(tree, "<string>", "exec")

@@ -1,0 +1,85 @@
+"""Stored cases, and whether they are still fresh. Nothing here draws any."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder import files
+from autograder.assignment import Assignment
+from autograder.cases.fingerprints import Fingerprints
+from autograder.errors import UserError
+from boostlab.cases import FORMAT, Cases
+
+PUBLIC = "public"  # the seed of the cases that students receive
+Input = tuple[int, list]  # the index of a check, and packed arguments
+
+
+@dataclass
+class Stored:
+    """A cases file as plain data, which can be read whatever has become of its rules."""
+
+    content: dict[str, Any] = field(default_factory=dict)
+    problem: str = ""  # why there is no content
+
+    @classmethod
+    def read(cls, folder: Path, name: str) -> "Stored":
+        try:
+            content = json.loads((folder / f"{name}.json").read_bytes())
+            if content["format"] > FORMAT:
+                raise UserError(f"{folder / name}.json is from a newer boostlab. Install that one.")
+            if content["format"] > 1 and content.pop("checksum") != _checksum(content):
+                return cls(problem="is damaged: its content has changed")
+            stored = cls(content)
+            stored.inputs(), stored.smallest()
+        except FileNotFoundError:
+            return cls(problem="is missing")
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return cls(problem="is damaged")
+        return stored
+
+    @property
+    def made_from(self) -> dict[str, Any]:
+        return self.content.get("made_from", {})
+
+    def inputs(self) -> list[Input]:
+        return [(case["check"], case["args"]) for case in self.content.get("cases", [])]
+
+    def smallest(self) -> list[Input]:
+        """The inputs that a search found. They do not depend on the seed."""
+        found = self.made_from.get("smallest", {}).values()
+        return [(check, args) for check, args in filter(None, found)]
+
+
+def write(folder: Path, cases: Cases, made_from: dict[str, Any]) -> None:
+    content = cases.stored() | {"made_from": made_from}
+    text = json.dumps(content | {"checksum": _checksum(content)}, separators=(",", ":"))
+    files.write(folder / f"{cases.name}.json", text.replace('{"check":', '\n{"check":') + "\n")
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return files.digest(json.dumps(content))
+
+
+def stale(assignment: Assignment, seed: int | str, folder: Path) -> dict[str, str]:
+    """The exercises whose cases for this seed are not in `folder`, each with what is wrong."""
+    prints, found = Fingerprints.of(assignment), {}
+    for name in assignment.exercises:
+        stored = Stored.read(folder, name)
+        if stored.made_from.get("everything") != prints.everything(name, seed):
+            found[name] = stored.problem or "is stale, as the assignment or the seed has changed"
+    return found
+
+
+def require_released(assignment: Assignment) -> None:
+    """Hidden cases change only with a release, so that `check` and the grader change together."""
+    advice = f"Run: boostlab release {assignment.name}"
+    for name, problem in stale(assignment, assignment.seed, assignment.hidden_cases).items():
+        raise UserError(f"{assignment.hidden_cases / name}.json {problem}. {advice}")
+    if not assignment.release.is_dir():
+        raise UserError(f"{assignment.release} is missing. {advice}")
+
+
+def read(assignment: Assignment, folder: Path) -> dict[str, Cases]:
+    kinds = assignment.rule_kinds
+    return {name: Cases.read(folder / f"{name}.json", kinds) for name in assignment.exercises}

@@ -1,0 +1,1 @@
+"""What the commands that run a class do, apart from reading their options."""

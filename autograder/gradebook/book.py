@@ -1,0 +1,109 @@
+"""A course's gradebook and nbgrader folders, wherever its config puts them."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from nbgrader.api import Gradebook, Student
+from nbgrader.api import SubmittedAssignment as Submission
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import make_url
+from sqlalchemy.exc import DatabaseError
+from traitlets.config import Config
+
+from autograder import files
+from autograder.errors import UserError
+from autograder.gradebook import config as configuration
+from autograder.gradebook import find_alembic
+from autograder.intake import Identity
+from autograder.intake.tree import Refused, open_plain
+
+_ODD = re.compile(r"""[,"'<>&*?\[\]/\\\n]|^[=+\-@.]""")
+
+
+class Book:
+    def __init__(self, directory: CourseDirectory, config: Config) -> None:
+        self.directory, self.config, self.root = directory, config, Path(directory.root).resolve()
+        with configuration.using(self.root):
+            late = AssignLatePenalties(config=config, log=configuration.QUIET)
+            late.init_plugin()
+            url = make_url(directory.db_url)
+        self.late_policy = late.plugin_inst
+        self.file = None
+        if url.get_backend_name() == "sqlite" and url.database:
+            self.file = (self.root / url.database).resolve()
+        self.url = url.set(database=str(self.file)) if self.file else url
+
+    @classmethod
+    def of(cls, root: Path) -> Self:
+        return cls(*configuration.load(root))
+
+    @property
+    def exists(self) -> bool:
+        return self.file is None or self.file.exists()
+
+    def __enter__(self) -> Self:
+        find_alembic()
+        try:
+            self.gradebook = Gradebook(self.url, self.directory.course_id or "default_course")
+        except DatabaseError as error:
+            raise self._unusable(error) from None
+        self.db = self.gradebook.db
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.gradebook.close()
+        if isinstance(error, DatabaseError):
+            raise self._unusable(error) from None
+
+    def _unusable(self, error: DatabaseError) -> UserError:
+        return UserError(
+            f"The gradebook {self.file or self.url} cannot be used: {error.orig}. If an older "
+            "nbgrader made it, keep a copy and run: nbgrader db upgrade"
+        )
+
+    def folder(self, step: str, student: str, assignment: str) -> Path:
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, assignment))
+
+    def secrets(self) -> list[Path]:
+        steps = ("submitted", "autograded", "feedback", "solution")
+        names = [getattr(self.directory, f"{step}_directory") for step in steps]
+        paths = [self.file, *((self.root / name).resolve() for name in names)]
+        return [path for path in paths if path and path.exists()]
+
+    def knows(self, student: str) -> bool:
+        return self.db.get(Student, student) is not None
+
+    def submission(self, student: str, assignment: str, name: str = "") -> Submission:
+        """It is added if need be, and so is the student. It may hold only an extension."""
+        if not self.knows(student):
+            first, _, last = plain(name.replace("'", "’")).rpartition(" ")
+            self.db.add(Student(id=student, first_name=first or None, last_name=last or None))
+        key = {"assignment_id": self.gradebook.find_assignment(assignment).id, "student_id": student}
+        self.db.add(found := self.db.query(Submission).filter_by(**key).first() or Submission(**key))
+        self.db.flush()
+        return found
+
+    def receipt(self, student: str, assignment: str, name: str) -> bytes:
+        """One of the small files that nbgrader's exchange adds to a submission."""
+        path = self.folder("submitted", student, assignment) / name
+        with suppress(OSError, Refused), open_plain(path) as file:
+            return file.read(1000)
+        return b""
+
+
+def student_id(student: str, who: Identity) -> str:
+    """A student's id in the gradebook: nbgrader's own, where the work came from its folders."""
+    if who.lms == "nbgrader" and who.lms_id.strip(".") and "/" not in who.lms_id:
+        return who.lms_id
+    if (safe := plain(student)) != student:
+        return f"{safe}-{files.digest(student)[:4]}"
+    return student
+
+
+def plain(name: str) -> str:
+    """nbgrader puts ids and names into file patterns, web pages and CSV without any quoting."""
+    return _ODD.sub("_", name)

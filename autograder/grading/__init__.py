@@ -1,0 +1,1 @@
+"""From attempts to results: the batch, the ways of running an answer, and the judge."""

@@ -1,0 +1,50 @@
+"""A hash of the answer to each question. A hand mark stands for as long as it is the same."""
+
+import json
+
+from autograder import files
+from autograder.assignment import Assignment, Notebook
+from autograder.grading import placing
+from autograder.grading.asserts import names_tested
+from autograder.marks.result import BLANK
+from boostlab.program import Program
+
+
+def of_answers(
+    assignment: Assignment, notebook: Notebook, program: Program, name: str, data: bytes
+) -> dict[str, str]:
+    """`program` is that of the file called `name`, whose content is `data`."""
+    found = _written(assignment, notebook, name, data)
+    for question in notebook.questions:
+        if question.by_hand:
+            continue
+        names = [question.name] if question.checked else names_tested(assignment, question)
+        others = set(program.answers).difference(names)
+        theirs = {program.answers[other] for other in others}
+        needed = program.resolve(names, len(program.statements), others)
+        if question.name in program.answers:
+            needed = program.needed(question.name, others)
+        sources = [program.statements[index].source for index in needed if index not in theirs]
+        found[question.name] = files.digest([_lines(source) for source in sources])
+    return found
+
+
+def _written(assignment: Assignment, notebook: Notebook, name: str, data: bytes) -> dict[str, str]:
+    questions = [question for question in notebook.questions if question.by_hand]
+    if not questions:
+        return {}
+    released = assignment.release / notebook.path.name
+    ours = json.loads(released.read_bytes())["cells"] if released.exists() else []
+    theirs = placing.read(name, data)
+    answers = placing.written_answers(ours, placing.lay_out(ours, theirs, assignment.functions))
+    found = {}
+    for question in questions:
+        cells = answers.get(question.grade_id, theirs)  # a lost answer may be anywhere
+        # Running a notebook again changes its outputs, but not a picture pasted into prose.
+        parts = [(_lines(w.cell.source), w.cell.kind != "code" and w.outputs) for w in cells]
+        found[question.name] = files.digest(parts) if parts else BLANK
+    return found
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]

@@ -1,0 +1,169 @@
+"""The job that is run for each attempt, in this process, in a pool or on a cluster."""
+
+import atexit
+import errno
+import hashlib
+import tempfile
+import threading
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.assignment import Notebook
+from autograder.cases import store
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.grading import answer_hashes
+from autograder.grading.judge import Judge
+from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
+from autograder.marks.result import BLANK, Result
+from autograder.sandbox.client import Sandbox
+from boostlab import display
+from boostlab.cells import Unreadable
+from boostlab.marking import not_started
+from boostlab.program import Program
+from boostlab.verdict import Verdict
+
+MAX_REPAIRS = 60
+
+
+@dataclass(frozen=True)
+class Settings:
+    root: Path  # of the course
+    assignment: str
+    cases: Path  # a folder of fresh ones
+    handouts: tuple[Handout, ...]  # of the whole course, so that other work is known as such
+    secrets: tuple[Path, ...] = ()
+    trust: bool = False
+
+
+@dataclass(frozen=True)
+class Work:
+    student: str
+    attempt: Attempt
+    take_best: bool = False  # of several different files
+
+
+@dataclass
+class _Marked:
+    """One file, as an answer to one notebook."""
+
+    name: str
+    verdicts: list[Verdict]
+    answers: dict[str, str]
+    repairs: list[str]
+
+    @property
+    def rank(self) -> tuple[float, int]:
+        written = sum(answer != BLANK for answer in self.answers.values())
+        return sum(verdict.score for verdict in self.verdicts), written
+
+
+class Grader:
+    """Keeps a sandbox warm from one attempt to the next."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.assignment = Course(settings.root).assignment(settings.assignment)
+        self.judge: Judge | None = None
+
+    def grade(self, work: Work) -> Result:
+        result = Result(work.student, "graded", None, self.assignment.max_score)
+        result.assignment, result.identity = self.assignment.name, work.attempt.identity
+        try:
+            self._fill(result, work)
+        except Unreadable as error:
+            result.status, result.message = "unreadable", str(error)
+        except Ambiguous as error:
+            result.status, result.message = "held", str(error)
+        except UserError:
+            raise
+        except Exception as error:
+            self.close()
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise UserError(
+                    f"The folder for temporary files, {tempfile.gettempdir()}, is full. Free some "
+                    "space or set TMPDIR, then run the same command again."
+                ) from None
+            result.status, result.message = "error", f"the grader failed: {error!r}"
+            result.flags = [traceback.format_exc()]
+        return result
+
+    def _fill(self, result: Result, work: Work) -> None:
+        self.start()  # it loads while the files are read
+        attempt, notebooks = work.attempt, self.assignment.notebooks
+        choice = choose(attempt, self.assignment.name, self.settings.handouts, work.take_best)
+        if choice.damaged and len(choice.copies) < len(notebooks):
+            raise Unreadable("; ".join(choice.damaged))
+        marked = {
+            name: self._best(notebook, choice.copies.get(name, []), attempt)
+            for name, notebook in notebooks.items()
+        }
+        parts = marked.values()
+        result.files = {notebook: part.name for notebook, part in marked.items() if part.name}
+        result.file = next(iter(result.files.values()))
+        graded = b"".join(attempt.files[name] for name in result.files.values())
+        result.content = hashlib.sha256(graded).hexdigest()
+        repairs = [*choice.repairs, *(repair for part in parts for repair in part.repairs)]
+        result.repairs = repairs[:MAX_REPAIRS]
+        result.answers = {name: answer for part in parts for name, answer in part.answers.items()}
+        result.exercises = [verdict for part in parts for verdict in part.verdicts]
+        result.score = round(sum(verdict.score for verdict in result.exercises), 2)
+        result.flags = [f"{v.name}: {v.flag}" for v in result.exercises if v.flag]
+
+    def _best(self, notebook: Notebook, copies: list[Copy], attempt: Attempt) -> _Marked:
+        if not copies:
+            return _missing(notebook)
+        best = max((self._mark(notebook, copy, attempt) for copy in copies), key=lambda m: m.rank)
+        if others := [copy.name for copy in copies if copy.name != best.name]:
+            best.repairs.insert(0, f"{best.name} counts, as it earns no less than {', '.join(others)}")
+        return best
+
+    def _mark(self, notebook: Notebook, copy: Copy, attempt: Attempt) -> _Marked:
+        program, data = Program(copy.cells, self.assignment.functions), attempt.files[copy.name]
+        verdicts = self.start().mark(program, [question.name for question in notebook.questions])
+        answers = answer_hashes.of_answers(self.assignment, notebook, program, copy.name, data)
+        return _Marked(copy.name, verdicts, answers, program.repairs)
+
+    def start(self) -> Judge:
+        if not self.judge:
+            settings, assignment = self.settings, self.assignment
+            cases = store.read(assignment, settings.cases)
+            sandbox = Sandbox(assignment, [settings.cases, *settings.secrets], settings.trust)
+            self.judge = Judge(assignment, cases, sandbox)
+        return self.judge
+
+    def close(self) -> None:
+        if self.judge:
+            self.judge.close()
+        self.judge = None
+
+
+def _missing(notebook: Notebook) -> _Marked:
+    problem, verdicts = f"{notebook.path.name} was not handed in", []
+    for question in notebook.questions:
+        verdict = Verdict(question.name, 0.0, question.points, "by hand")
+        if not question.by_hand:
+            verdict = not_started(question.name, question.points, f"{problem}.")
+            verdict.message = display.explanation(verdict)
+        verdicts.append(verdict)
+    return _Marked("", verdicts, {verdict.name: BLANK for verdict in verdicts}, [problem])
+
+
+_graders: dict[tuple[Settings, int], Grader] = {}
+moved: dict[Settings, Settings] = {}  # on a cluster's worker: where its copy of the course is
+
+
+def grade(settings: Settings, work: Work) -> Result:
+    """What an executor runs. Each worker thread has a Grader of its own."""
+    key = moved.get(settings, settings), threading.get_ident()
+    if key not in _graders:
+        _graders[key] = Grader(key[0])
+    return _graders[key].grade(work)
+
+
+@atexit.register
+def release(settings: Settings | None = None) -> None:
+    """Close the graders for these settings, or all."""
+    for key in [key for key in _graders if settings in (None, key[0])]:
+        _graders.pop(key).close()

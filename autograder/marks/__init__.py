@@ -1,0 +1,1 @@
+"""The result record, the results folder, and each student's final mark."""

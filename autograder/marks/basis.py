@@ -1,0 +1,70 @@
+"""What a mark rests on. While none of it changes, the mark stands; when it moves, this says why."""
+
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import astuple
+
+import boostlab
+from autograder import files
+from autograder.assignment import Assignment
+from autograder.cases.fingerprints import meaning
+from autograder.marks.result import Result
+
+REASONS = {
+    "submission": "the submission changed",
+    "solutions": "the solutions changed",
+    "checks": "the checks changed",
+    "points": "the points changed",
+    "files": "the released files changed",
+    "seed": "the seed changed",
+    "limits": "the limits changed",
+    "grader": "boostlab changed",
+}
+
+
+def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
+    """Hashes of the assignment's part. `seed` is None for the course's own."""
+    notebooks = assignment.notebooks.values()
+    tested = [n for n in notebooks if any(question.test for question in n.questions)]
+    code = [cell.source for n in tested for cell, _ in n.cells if cell.kind == "code"]
+    checks = [path for path in assignment.checks.glob("*") if path.is_file()]
+    released = files.under(assignment.release).items()
+    beside = [p for name, p in released if not name.startswith("boostlab/") and p.suffix != ".ipynb"]
+    return {
+        "solutions": files.digest([meaning(s.source) for s in assignment.solutions.statements]),
+        "checks": files.digest(_contents(checks), [n.setup for n in notebooks], code),
+        "points": files.digest([(q.name, q.points, q.by_hand) for q in assignment.questions]),
+        "files": files.digest(_contents(beside)),
+        "seed": files.digest(assignment.seed if seed is None else seed),
+        "limits": files.digest([float(limit) for limit in astuple(assignment.limits)]),
+        "cases": files.digest(_contents(cases.glob("*.json"))),
+    }
+
+
+def of_grader(trust: bool) -> dict[str, str]:
+    kit = [Path(__file__).parents[1], Path(boostlab.__file__).parent]
+    patterns = ("*.py", "*/*.py", "*/templates/*")
+    code = [path for folder in kit for pattern in patterns for path in folder.glob(pattern)]
+    return {"grader": files.digest([zlib.crc32(path.read_bytes()) for path in sorted(code)], trust)}
+
+
+def _contents(paths: Iterable[Path]) -> list[str]:
+    return [files.content_digest(path) for path in sorted(paths)]
+
+
+def movement(old: Result, new: Result) -> str:
+    """One line, or nothing if no mark moved."""
+    before, after = ({v.name: v.score for v in result.exercises} for result in (old, new))
+    if (old.status, before) == (new.status, after):
+        return ""
+    totals = [r.status if r.score is None else f"{r.score:g}" for r in (old, new)]
+    names = [name for name in before | after if before.get(name) != after.get(name)]
+    parts = [f"{name} {before.get(name, 0):g} -> {after.get(name, 0):g}" for name in names]
+    shown = [*parts[:4], "..."] if len(parts) > 4 else parts
+    detail = f" ({', '.join(shown)})" if before and after else ""
+    known = {key: reason for key, reason in REASONS.items() if key in old.basis}
+    why = [reason for key, reason in known.items() if old.basis[key] != new.basis.get(key)]
+    because = " and ".join(why) or "it was graded again"
+    return f"{new.student}: {' -> '.join(totals)}{detail}, as {because}"

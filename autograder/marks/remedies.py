@@ -1,0 +1,37 @@
+"""For each hold, the one command that settles it."""
+
+import os
+import shlex
+from pathlib import Path
+
+from autograder.marks.final import Cause, Hold
+from autograder.marks.standings import Standing
+
+
+def remedy(hold: Hold, standing: Standing, results: Path) -> str:
+    def grade(*words: object) -> str:
+        return shlex.join(["boostlab", "grade", *map(str, words), "--out", _short(results)])
+
+    if hold.question:
+        names = [standing.student, hold.question]
+        words = [*names, "POINTS", "--results", _short(results)]
+        if any(name.startswith("-") for name in names):
+            words = ["--results", _short(results), "--", *names, "POINTS"]
+        return shlex.join(["boostlab", "adjust", *words])
+    match hold.cause:
+        case Cause.ERROR:
+            return grade()
+        case Cause.SEVERAL_FILES:
+            command = grade(*standing.source or ["PATH"])
+            return f"{command} --layout files  (several students; for one: --layout folders)"
+        case Cause.SEVERAL_ATTEMPTS | Cause.PARTNERS:
+            return "  or  ".join(grade(_short(attempt)) for attempt in standing.rivals)
+        case Cause.UNREADABLE if standing.attempts[:-1]:
+            earlier = [path for path in standing.attempts if path not in standing.rivals]
+            return f"{grade('NEW_FILE')}  or, for the earlier attempt,  {grade(_short(earlier[-1]))}"
+    return grade("NEW_FILE")
+
+
+def _short(path: Path) -> str:
+    """From the working folder, where it lies inside it."""
+    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path)

@@ -1,0 +1,74 @@
+"""nbgrader's feedback shows the final mark, or is not made at all."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from typing import Any
+
+from nbgrader.exchange import ExchangeError
+
+from autograder.errors import UserError
+from autograder.gradebook.book import Book
+from autograder.gradebook.record import HANDED_IN
+from autograder.nbgrader import steps
+
+
+def generate(app: Any) -> None:
+    held = set()
+    with steps.reported(app), Book(app.coursedir, app.config) as book:
+        course = steps.course_of(app)
+        for assignment in steps.ours(course, app.coursedir.assignment_id):
+            for student, standing in _asked(app, steps.settle(app, course, book, assignment)):
+                if standing.final.holds:
+                    steps.warn(app, [f"No feedback: {steps.held_line(student, standing)}"])
+                    held.add((assignment.name, student))
+                    folder = book.folder("feedback", student, assignment.name)
+                    shutil.rmtree(folder, ignore_errors=True)
+    stock = app.init_destination
+    app.init_destination = lambda name, student: (name, student) not in held and stock(name, student)
+    app.stock_start()
+
+
+def release(app: Any) -> None:
+    """The exchange returns a page only for work that came through it."""
+    left_out, ready = dict[str, str](), 0
+    with steps.reported(app, ExchangeError), Book(app.coursedir, app.config) as book:
+        course = steps.course_of(app)
+        for assignment in steps.ours(course, app.coursedir.assignment_id):
+            for student, standing in _asked(app, steps.settle(app, course, book, assignment)):
+                folder = book.folder("feedback", student, assignment.name)
+                if standing.final.holds:
+                    left_out[student] = steps.held_line(student, standing)
+                elif not all(book.receipt(student, assignment.name, name) for name in HANDED_IN):
+                    left_out[student] = (
+                        f"{student} did not hand in through nbgrader's exchange, so it cannot "
+                        "return their feedback. Use the LMS, or send their feedback.html"
+                    )
+                elif not any(folder.glob("*.html")):
+                    left_out[student] = (
+                        f"{student} has no page with today's mark. Run: nbgrader generate_feedback"
+                    )
+                else:
+                    ready += 1
+        steps.warn(app, [f"Not released: {why}" for why in left_out.values()])
+        if left_out and not ready:
+            raise UserError("No feedback can be released.")
+    with _excluding(app.coursedir, list(left_out)):
+        app.stock_start()
+
+
+def _asked(app: Any, standings: dict[str, Any]) -> list[tuple[str, Any]]:
+    pattern = app.coursedir.student_id or "*"
+    return [(student, each) for student, each in standings.items() if fnmatchcase(student, pattern)]
+
+
+@contextmanager
+def _excluding(directory: Any, students: list[str]) -> Iterator[None]:
+    """Only meanwhile, as formgrader keeps one directory for all its requests."""
+    before = directory.student_id_exclude
+    directory.student_id_exclude = ",".join(filter(None, [before, *students]))
+    try:
+        yield
+    finally:
+        directory.student_id_exclude = before

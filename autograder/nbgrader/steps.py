@@ -1,0 +1,89 @@
+"""What the wrapped steps share: whose assignments they are asked for, and how they fail."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nbgrader.converters.base import NbGraderException
+
+from autograder import publishing, settings
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.gradebook.book import Book, student_id
+from autograder.gradebook.stamps import Stamps
+from autograder.intake.names import printable
+from autograder.marks.folder import ResultsFolder
+from autograder.marks.standings import Standing
+from autograder.sandbox.client import CannotConfine
+
+
+@contextmanager
+def reported(app: Any, failure: type[Exception] = NbGraderException) -> Iterator[None]:
+    """nbgrader shows its own kind of error without a traceback."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        problem = str(error)
+        if isinstance(error, CannotConfine):
+            problem = (
+                f"Cannot confine students' code here: {error.args[0]}. Run `boostlab grade` for "
+                "the ways out, then `boostlab export nbgrader`."
+            )
+        app.log.error(problem)
+        raise failure(problem) from None
+
+
+def course_of(app: Any) -> Course:
+    root = Path(app.coursedir.root)
+    if not (root / settings.NAME).is_file():
+        raise UserError(f"{root} has no {settings.NAME}. Make it a course: boostlab init DIR")
+    return Course(root)
+
+
+def ours(course: Course, pattern: str) -> list[Assignment]:
+    """The assignments with checks that this name or pattern takes in. The rest are nbgrader's."""
+    pattern = os.path.normpath(pattern or "*").lower()
+    found = [each for each in course.assignments.values() if each.checks.is_dir()]
+    return [each for each in found if fnmatchcase(each.name.lower(), pattern)]
+
+
+def leave_to_nbgrader(app: Any, done: list[Assignment]) -> None:
+    """Run the stock step on what else a pattern takes in."""
+    names = {assignment.name.lower() for assignment in done}
+    if os.path.normpath(app.coursedir.assignment_id).lower() not in names:
+        stock = app.init_destination
+        app.init_destination = lambda name, student: (
+            os.path.normpath(name).lower() not in names and stock(name, student)
+        )
+        app.stock_start()
+
+
+def settle(app: Any, course: Course, book: Book, assignment: Assignment) -> dict[str, Standing]:
+    """Bring the gradebook up to date from its results folders. Returns everyone, by its ids."""
+    found, folders = {}, Stamps(book, assignment.name).folders()
+    for path in dict.fromkeys(folders.values()):
+
+        def belongs(standing: Standing, path: Path = path) -> bool:
+            return folders.get(student_id(standing.student, standing.identity), path) == path
+
+        with ResultsFolder.open(path) as folder:
+            publisher = publishing.Publisher(folder, course, book)
+            publisher.catch_up()
+            for standing in filter(belongs, publisher.publish(add=belongs).standings):
+                found[student_id(standing.student, standing.identity)] = standing
+            warn(app, publisher.notes)
+    return found
+
+
+def warn(app: Any, lines: list[str]) -> None:
+    for line in lines:
+        app.log.warning("%s", printable(line))
+
+
+def held_line(student: str, standing: Standing) -> str:
+    hold = standing.final.holds[0]
+    return f"{student} is held ({hold.cause.value.lower()}): {hold.detail}"

@@ -1,0 +1,44 @@
+"""A course's boostlab.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from autograder.errors import UserError
+
+NAME = "boostlab.toml"
+FORMAT = 2  # of the course folder
+Amount = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+
+
+class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    seconds: Amount = 3
+    memory_mb: Amount = 1024
+    disk_mb: Amount = 64
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    seed: int
+    format: int = FORMAT
+    limits: Limits = Limits()
+
+    @classmethod
+    def read(cls, root: Path) -> "Settings":
+        path = root / NAME
+        try:
+            stored = tomllib.loads(path.read_text("utf-8-sig"))
+            if isinstance(stored.get("format"), int) and stored["format"] > FORMAT:
+                raise UserError(f"{path} was written by a newer boostlab. Install that version.")
+            return msgspec.convert(stored, cls)
+        except (ValueError, msgspec.ValidationError) as error:
+            cause = str(error).replace("`$.", "`")
+            raise UserError(
+                f"{path} is not valid: {cause}. It takes a whole-number seed, and under [limits] "
+                "the numbers seconds, memory_mb and disk_mb, without quotes."
+            ) from None
+
+    def to_toml(self) -> str:
+        limits = [f"{name} = {n:g}" for name, n in msgspec.structs.asdict(self.limits).items()]
+        return "\n".join([f"format = {FORMAT}", f"seed = {self.seed}", "[limits]", *limits, ""])

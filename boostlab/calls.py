@@ -1,0 +1,155 @@
+"""Call an answer on a list of inputs, and note what comes of each call."""
+
+import __future__
+
+import io
+import signal
+import threading
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from functools import partial
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from .values import Driver, NewAxes, Packer, Seeds, unpack
+
+OUT_OF_TIME = "ran out of time: is there an endless loop?"
+OUT_OF_MEMORY = "ran out of memory"
+
+
+class _NoShell:
+    def __getattr__(self, name: str) -> Callable:
+        return lambda *args, **kwargs: None
+
+
+# What IPython adds to a notebook's names. Magics and `!` lines turn into calls that do nothing.
+NOTEBOOK_NAMES = {"get_ipython": _NoShell, "display": _NoShell().display}
+
+
+@dataclass
+class Outcome:
+    """What one call gave: a value, or an error and the student's line that raised it."""
+
+    value: Any = None
+    error: str = ""
+    file: str = ""
+    line: int = 0
+    fatal: bool = False  # a limit was hit, so no further call is made
+    faults: dict = field(default_factory=dict, compare=False)  # by case, once judged
+
+
+class Stop(BaseException):
+    """A limit was hit. It is no Exception, so that `except Exception` lets it through."""
+
+
+class Clock:
+    """Raises Stop once the code in its `with` block has used `seconds` of processor time.
+
+    Time spent in a frame for which `is_free` holds is not counted.
+    """
+
+    def __init__(self, seconds: float, is_free: Callable[[FrameType], bool] | None = None) -> None:
+        self.left, self.is_free = seconds, is_free
+        is_main = threading.current_thread() is threading.main_thread()
+        self.works = is_main and hasattr(signal, "setitimer")
+
+    def __enter__(self) -> None:
+        if self.works:
+            self.last = time.process_time()
+            self.handler = signal.signal(signal.SIGPROF, self._tick)
+            signal.setitimer(signal.ITIMER_PROF, 0.05, 0.05)
+
+    def __exit__(self, *error: object) -> None:
+        if self.works:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            signal.signal(signal.SIGPROF, self.handler)
+
+    def _tick(self, number: int, frame: FrameType | None) -> None:
+        spent, self.last = time.process_time() - self.last, time.process_time()
+        stack = [outer for outer, _ in traceback.walk_stack(frame)] if frame else []
+        if self.is_free and any(map(self.is_free, stack)):
+            return
+        self.left -= spent
+        if self.left < 0:
+            raise Stop(OUT_OF_TIME)
+
+
+class Silence(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def run(function: Callable, inputs: list, namespace: dict, clock: Clock) -> list[Outcome]:
+    """Call `function` on each of the packed `inputs`. The outcomes hold packed values."""
+    outcomes, pack = [], Packer()  # one for all, so that the whole reply is limited in size
+    with redirect_stdout(Silence()), redirect_stderr(Silence()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            with clock:
+                for args in inputs:
+                    pack.room = max(pack.room, 1_500)  # a huge result does not spoil the next
+                    try:
+                        outcomes.append(Outcome(pack(_call(function, unpack(args)))))
+                    except MemoryError:
+                        raise
+                    except (Exception, SystemExit) as error:
+                        outcomes.append(failure(error, namespace))
+        except (Stop, MemoryError) as error:
+            outcomes.append(failure(error, namespace))
+    return outcomes[: len(inputs)]
+
+
+def unpacked(outcomes: list[Outcome]) -> list[Outcome]:
+    for outcome in outcomes:
+        outcome.value = unpack(outcome.value)
+    return outcomes
+
+
+def _call(function: Callable, args: list) -> Any:
+    if args and isinstance(args[0], Driver):
+        return _call(partial(_defined(args[0]), function), args[1:])
+    for i, arg in enumerate(args):
+        if isinstance(arg, Seeds):
+            copies = Packer()(args)
+            calls = [(unpack(copies), np.random.default_rng(seed)) for seed in arg.seeds]
+            return [function(*fresh[:i], rng, *fresh[i + 1 :]) for fresh, rng in calls]
+        if isinstance(arg, NewAxes):
+            from . import figures  # matplotlib is slow to import, and the judge does not need it
+
+            with figures.new_axes() as ax:
+                function(*args[:i], ax, *args[i + 1 :])
+                return figures.shown(ax)
+    return function(*args)
+
+
+def _defined(driver: Driver) -> Callable:
+    """It sees only numpy, so that it means the same in the notebook and in the grader."""
+    names: dict[str, Any] = {"np": np}
+    exec(compile(driver.source, "the check", "exec", __future__.annotations.compiler_flag), names)
+    return names[driver.name]
+
+
+def failure(error: BaseException, namespace: dict) -> Outcome:
+    """Describe `error`, at the innermost line that belongs to the student's `namespace`."""
+    outcome = Outcome(fatal=isinstance(error, Stop | MemoryError))
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals is namespace:
+            outcome.file, outcome.line = frame.f_code.co_filename, line or 0
+    if isinstance(error, SyntaxError):
+        outcome.file, outcome.line = error.filename or "", error.lineno or 0
+        outcome.error = f"has a syntax error: {error.msg}"
+    elif isinstance(error, Stop):
+        outcome.error = str(error)
+    elif isinstance(error, MemoryError):
+        outcome.error = OUT_OF_MEMORY
+    elif isinstance(error, SystemExit):
+        outcome.error = "tried to exit Python"
+    else:
+        outcome.error = f"raised {type(error).__name__}: {error}".removesuffix(": ")[:200]
+    return outcome

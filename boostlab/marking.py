@@ -1,0 +1,122 @@
+"""From the outcomes of an exercise's cases to its verdict. `check` and the grader share this."""
+
+import hashlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from . import examples
+from .calls import Outcome
+from .cases import Case, Cases
+from .diagnosis import diagnose
+from .rules import Fault
+from .verdict import Verdict
+
+NOT_STARTED = "raised NotImplementedError"
+Locate = Callable[[str, int], str]  # from a file and a line number to words
+
+
+@dataclass
+class Attempt:
+    """One run of an answer through its cases. It is cut short if a limit was hit."""
+
+    cases: Cases
+    replies: list[Outcome]  # one for each of `cases.inputs`
+
+    def __post_init__(self) -> None:
+        cases = self.cases.cases
+        made = takewhile(lambda call: call < len(self.replies), self.cases.calls)
+        self.outcomes = [self.replies[call] for call in made]
+        self.faults = [case.fault(outcome) for case, outcome in zip(cases, self.outcomes)]
+        failed = {case.check for case, fault in zip(cases, self.faults) if fault}
+        failed |= {case.check for case in cases[len(self.outcomes) :]}
+        self.held = [index not in failed for index in range(len(self.cases.checks))]
+        self.passed = not failed
+
+    @property
+    def share(self) -> float:
+        """The other checks count once the first holds, so that a constant earns nothing."""
+        shares = [check.share for check in self.cases.checks]
+        earned = sum(share for share, held in zip(shares, self.held) if held)
+        return earned / sum(shares) if self.held[0] else 0.0
+
+    @property
+    def smallest(self) -> tuple[Case, Outcome, Fault]:
+        """The smallest failing case of the first check that failed."""
+        rows = zip(self.cases.cases, self.outcomes, self.faults)
+        failures = [(case, outcome, fault) for case, outcome, fault in rows if fault]
+        failures.sort(key=lambda row: len(repr(row[0].args)))  # of equal ones, the roundest
+        return min(failures, key=lambda row: (not row[1].fatal, row[0].check, row[0].size))
+
+    def hurdles(self) -> list[Case]:
+        """For each check that keeps the share down, one case that it did not pass."""
+        passed = {id(case) for case, fault in zip(self.cases.cases, self.faults) if not fault}
+        failed = [case for case in reversed(self.cases.cases) if id(case) not in passed]
+        first = {case.check: case for case in failed}
+        return [first[0]] if 0 in first else list(first.values())[::-1]
+
+    def verdict(self, points: float, locate: Locate) -> Verdict:
+        verdict = Verdict(self.cases.name, round(points * self.share, 2), points, "passed")
+        verdict.checks = {check.statement: held for check, held in zip(self.cases.checks, self.held)}
+        if self.passed:
+            return verdict
+        if all(outcome.error.startswith(NOT_STARTED) for outcome in self.outcomes):
+            return not_started(self.cases.name, points)
+        verdict.status = "failed"
+        self.explain(verdict, *self.smallest, locate)
+        if named := diagnose(self.cases, self.outcomes, self.faults):
+            verdict.mistake, verdict.hint = named
+        flags = [fault.extras.get("flag") for fault in self.faults if fault]
+        flags += [outcome.error for outcome in self.outcomes if outcome.fatal]
+        verdict.flag = next(filter(None, flags), "")
+        behaviour = repr([_rounded(fault and fault.evidence) for fault in self.faults])
+        verdict.behaviour = hashlib.sha256(behaviour.encode(errors="replace")).hexdigest()[:12]
+        return verdict
+
+    def explain(
+        self,
+        verdict: Verdict,
+        case: Case,
+        outcome: Outcome,
+        fault: Fault,
+        locate: Locate,
+    ) -> None:
+        verdict.problem = fault.problem
+        if outcome.line:
+            verdict.problem += f"\n{locate(outcome.file, outcome.line)}"
+        if not outcome.error.startswith("has a syntax error"):
+            verdict.example = examples.of(self.cases, case, outcome, fault)
+
+
+def not_started(name: str, points: float, problem: str = "") -> Verdict:
+    problem = problem or "Write your code in place of `raise NotImplementedError()`."
+    return Verdict(name, 0.0, points, "not started", problem=problem)
+
+
+def blame_variables(
+    verdict: Verdict, read: set[str], demonstrations: Collection[str], params: Collection[str]
+) -> None:
+    """Point out variables that an answer reads where it should read its arguments.
+
+    Besides those of the given cells, a name like N or like a parameter is suspect in a failure.
+    """
+    names = read.intersection(demonstrations)
+    if verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
+        names |= {name for name in read if name in params or name in list("NTDMXYnmd")}
+    listed = ", ".join(f"`{name}`" for name in sorted(names))
+    advice = f"Your function reads {listed} from outside itself. Take all data from its arguments."
+    if names and verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
+        verdict.mistake, verdict.hint = "reads-global", advice
+    elif names:
+        verdict.notes.append(advice)
+
+
+def _rounded(evidence: Any) -> Any:
+    if isinstance(evidence, list | tuple):
+        return [_rounded(part) for part in evidence]
+    if isinstance(evidence, str | None):
+        return evidence
+    return [f"{round(number, 6) + 0:.3g}" for number in np.ravel(evidence).astype(float).tolist()]

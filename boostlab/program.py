@@ -1,0 +1,232 @@
+"""Find the answers in a student's cells, and the statements that each of them needs.
+
+Answers are found by what they define, so it does not matter what became of cells, their order
+or their metadata. Demonstrations and experiments set nothing that an answer uses: they never run.
+"""
+
+import __future__
+
+import builtins
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import lru_cache
+from types import CodeType
+
+from .cells import MAX_TEXT, Cell, Unreadable
+from .statements import Statement, statements
+
+MAX_EFFORT = 50_000  # statements looked at for one answer; a real one needs a few dozen
+_SHADOWS_BUILTINS = re.compile(r"from (numpy|math|pylab|matplotlib\.pylab) ")
+_INDENTED = re.compile(r"(?:#.*\n|\n)*[ \t]+\S")
+Step = tuple[str, int, str]  # a statement's place, line and source
+
+
+class Program:
+    def __init__(self, cells: list[Cell], exercises: Collection[str]) -> None:
+        self.exercises = exercises
+        self.effort = 0
+        self.repairs: list[str] = []
+        self.statements: list[Statement] = []
+        self.cells: list[Cell] = []  # the cell of each statement
+        cells = self._joined(cells)
+        self._index(cell for cell in cells if cell.kind == "code")
+        if lost := self._answers_in_text(cells):
+            self._index(cell for cell in cells if cell.kind == "code" or cell in lost)
+        self.answers = {name: at for name in exercises if (at := self._answer(name)) is not None}
+
+    def _joined(self, cells: list[Cell]) -> list[Cell]:
+        """Put back together a cell that was split in the middle of an answer."""
+        whole, room = list[Cell](), MAX_TEXT
+        for cell in cells:
+            head = whole[-1] if whole and whole[-1].kind == cell.kind == "code" else None
+            last = statements(head.source)[-1:] if head else []
+            names = sorted(last[0].defines.intersection(self.exercises)) if last else []
+            if head and names and room > 0 and (last[0].error or _INDENTED.match(cell.source)):
+                both = replace(head, source=head.source.removesuffix("\n") + "\n" + cell.source)
+                room -= len(both.source)
+                is_answer = any(s.defines & set(self.exercises) for s in statements(cell.source))
+                if not (is_answer or any(s.error for s in statements(both.source))):
+                    whole[-1] = both
+                    self.repairs.append(f"{names[0]} is split over two cells; they were joined")
+                    continue
+            whole.append(cell)
+        return whole
+
+    def _index(self, cells: Iterable[Cell]) -> None:
+        found = [(statement, cell) for cell in cells for statement in statements(cell.source)]
+        self.statements, self.cells = [s for s, _ in found], [cell for _, cell in found]
+        self.setters: dict[str, list[int]] = defaultdict(list)
+        self.changers: dict[str, list[int]] = defaultdict(list)
+        for index, statement in enumerate(self.statements):
+            for name in statement.sets:
+                self.setters[name].append(index)
+        for index, statement in enumerate(self.statements):
+            touched = set(statement.touches)
+            for name in statement.calls - set(self.exercises):  # a helper that fills in globals
+                for helper in (self.statements[i] for i in self.setters.get(name, [])[-1:]):
+                    is_small = helper.kind == "def" and len(helper.reads) < 30
+                    if is_small and helper.reads.isdisjoint(self.exercises):
+                        touched |= statement.reads | helper.reads
+            for name in statement.changes | {name for name in touched if self._is_data(name)}:
+                self.changers[name].append(index)
+
+    def _is_data(self, name: str) -> bool:
+        kinds = {self.statements[i].kind for i in self.setters.get(name, [])[:50]}
+        is_given = name in ("np", "plt") or hasattr(builtins, name)
+        return not (is_given or kinds & {"import", "def"})
+
+    def _written(self, name: str) -> list[int]:
+        found = [(i, self.statements[i]) for i in self.setters.get(name, [])]
+        return [i for i, s in found if name in s.defines and not s.is_stub]
+
+    def _answers_in_text(self, cells: list[Cell]) -> set[Cell]:
+        """Text cells that hold an answer which no code cell has."""
+        lost, room = set(), MAX_TEXT // 10
+        heads = [f"{word} {name}" for word in ("def", "class") for name in self.exercises]
+        for cell in cells:
+            if cell.kind == "code" or not any(head in cell.source for head in heads):
+                continue
+            if (room := room - len(cell.source)) < 0:
+                break
+            for statement in statements(cell.source):
+                for name in statement.defines.intersection(self.exercises):
+                    if not (statement.is_stub or self._written(name)):
+                        lost.add(cell)
+                        self.repairs.append(
+                            f"{name} is in a {cell.kind[:20]} cell ({cell.place}); "
+                            "it was read as code"
+                        )
+        return lost
+
+    def _answer(self, name: str) -> int | None:
+        """The last real definition; failing that a broken one, an alias, or the stub."""
+        setters, written = self.setters.get(name, []), self._written(name)
+        whole = [i for i in written if self.statements[i].kind != "broken"]
+        aliases = [i for i in setters if name not in self.statements[i].defines]
+        aliases = [i for i in aliases if name not in self.statements[i].reads]
+        if not (found := whole or written or aliases or setters):
+            return None
+        at = found[-1]
+        if (count := sum(name in self.statements[i].defines for i in setters)) > 1:
+            self.repairs.append(
+                f"{name} is defined {count} times; the last real definition was used "
+                f"({self.where(at)})"
+            )
+        if whole and (error := self.syntax_error_beside(at)):
+            self.repairs.append(f"{error}; the rest of that cell was used for {name}")
+        return at
+
+    def syntax_error_beside(self, at: int) -> str:
+        broken = [s for s in statements(self.cells[at].source) if s.kind == "broken"]
+        if not broken or self.cells[at].kind != "code" or self.statements[at] in broken:
+            return ""
+        where = self._where(self.cells[at], broken[0])
+        return f"the statement at {where} has a syntax error ({broken[0].error})"
+
+    def needed(self, name: str, given: Collection[str] = (), at_end: bool = False) -> list[int]:
+        """The statements to run for `name`, where the functions in `given` come from elsewhere.
+
+        Names mean what they did just after the answer's cell, or with `at_end`, after the last.
+        """
+        at = self.answers[name]
+        now = at + 1
+        while now < len(self.cells) and (at_end or self.cells[now] is self.cells[at]):
+            now += 1
+        return self.resolve([name], now, given, at_end)
+
+    def resolve(
+        self, names: Iterable[str], now: int, given: Collection[str] = (), at_end: bool = False
+    ) -> list[int]:
+        """The statements that give these names the values they have before statement `now`."""
+        chosen: set[int] = set()
+        self.effort = 0
+        wanted, seen = [(name, now) for name in names], set()
+        while wanted:
+            if (want := wanted.pop()) in seen:
+                continue
+            seen.add(want)
+            for index in self._sources(*want, at_end and want[0] not in given):
+                if index not in chosen:
+                    chosen.add(index)
+                    statement = self.statements[index]
+                    wanted += [(name, index) for name in statement.header]
+                    if not (statement.kind == "def" and statement.sets.intersection(given)):
+                        when = now if statement.kind == "def" or statement.defines else index
+                        wanted += [(name, when) for name in statement.reads]
+        return sorted(chosen)
+
+    def _sources(self, name: str, now: int, with_wrappers: bool) -> list[int]:
+        setters = self.setters.get(name, [])
+        self.effort += sum(
+            map(len, [setters, self.changers.get(name, []), self.setters.get("*", [])])
+        )
+        if self.effort > MAX_EFFORT:
+            raise Unreadable("the answers rest on too many other statements to be followed")
+        if not setters and "*" not in self.setters:
+            return self.changers.get(name, [])
+        if name in self.answers:
+            at = self.answers[name]
+            later = [i for i in setters if i > at and name in self.statements[i].reads]
+            wrappers = [i for i in later if self.statements[i].kind == "assign" and with_wrappers]
+            return [at, *wrappers, *self.changers.get(name, [])]
+        whole = [i for i in setters if self.statements[i].kind != "broken"] or setters
+        found = [i for i in whole if i < now]
+        if not found:
+            found, now = whole, len(self.statements)
+        start = max((i for i in found if self._replaces(self.statements[i], name)), default=0)
+        found = [i for i in found + self.changers.get(name, []) if start <= i < now]
+        stars = self.setters.get("*", [])
+        if setters or hasattr(builtins, name):
+            stars = [i for i in stars if _SHADOWS_BUILTINS.match(self.statements[i].source)]
+        return found + stars
+
+    @staticmethod
+    def _replaces(statement: Statement, name: str) -> bool:
+        """Whether all that was done to `name` before this statement is forgotten."""
+        return statement.kind == "def" or statement.kind == "assign" and name not in statement.reads
+
+    def unpatched(self, indices: Iterable[int]) -> list[int]:
+        """Without the statements that only alter a library, such as `np.allclose = ...`."""
+        return [
+            index
+            for index in indices
+            if (statement := self.statements[index]).sets
+            or all(map(self._is_data, statement.changes))
+        ]
+
+    def reads(self, indices: Iterable[int]) -> set[str]:
+        return {name for index in indices for name in self.statements[index].reads}
+
+    def step(self, index: int) -> Step:
+        cell, statement = self.cells[index], self.statements[index]
+        return cell.place, cell.first_line + statement.line - 1, statement.source
+
+    def where(self, index: int) -> str:
+        return self._where(self.cells[index], self.statements[index])
+
+    @staticmethod
+    def _where(cell: Cell, statement: Statement) -> str:
+        return f"{cell.place}, line {cell.first_line + statement.line - 1}".lstrip(", ")
+
+    def find(self, place: str, line: int) -> int | None:
+        """The statement that holds this line."""
+        for index in reversed(range(len(self.statements))):
+            in_place, first, source = self.step(index)
+            if in_place == place and first <= line <= first + source.count("\n"):
+                return index
+        return None
+
+    def locate(self, place: str, line: int) -> str:
+        if (index := self.find(place, line)) is None:
+            return ""
+        _, first, source = self.step(index)
+        text = source.split("\n")[line - first].strip()[:200]
+        return f"At {f'{place}, ' * bool(place)}line {line}: `{text}`"
+
+
+@lru_cache(maxsize=200)
+def compiled(place: str, line: int, source: str) -> CodeType:
+    flags = __future__.annotations.compiler_flag  # a type hint never needs its import
+    return compile("\n" * (line - 1) + source, place, "exec", flags, dont_inherit=True)

@@ -1,0 +1,198 @@
+"""Cut a cell into top-level statements, and find which names each sets and reads."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_STARTS = re.compile(r"(?!(?:else|elif|except|finally|return)\b)(?:[^\W\d]|[@`%!])")
+_DEFINES = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=(?!=))")
+_IPYTHON = re.compile(r"(?m)^[ \t]*(?:[%!?]|>>>)|=[ \t]*[%!]|\?[ \t]*$|\A\n*[ \t]")
+_RUNS_ITS_BODY = ("time", "capture", "prun")  # IPython magics
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)
+
+
+@dataclass(eq=False)
+class Statement:
+    source: str
+    line: int  # within its cell
+    kind: str  # "def", "import", "assign", "other", or "broken" for a syntax error
+    sets: set[str] = field(default_factory=set)
+    defines: set[str] = field(default_factory=set)  # those of `sets` that are functions or classes
+    changes: set[str] = field(default_factory=set)  # as in a[0] = 1 or a.b = 1
+    touches: set[str] = field(default_factory=set)  # as in a.append(1) or fill(a)
+    calls: set[str] = field(default_factory=set)  # the `fill` of fill(a)
+    header: set[str] = field(default_factory=set)  # what a def reads as it is defined
+    is_stub: bool = False
+    error: str = ""
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The notebook's names that it uses, also from inside functions."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                top = symtable.symtable(
+                    f"from __future__ import annotations\n{self.source}", "", "exec"
+                )
+        except _UNPARSABLE:
+            return set()
+        names = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_referenced()}
+        scopes = top.get_children()
+        for scope in scopes:
+            scopes += scope.get_children()
+            names |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+        return names
+
+
+@lru_cache(maxsize=500)  # most cells are the same for the whole class
+def statements(source: str) -> list[Statement]:
+    """A syntax error spoils only the statement that holds it."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return _parse(source, 0)
+        except _UNPARSABLE:
+            return _salvage(source)
+
+
+def _parse(source: str, offset: int) -> list[Statement]:
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        # IPython reads the whole cell again for each magic, so many are left to `_salvage`.
+        if not 0 < len(_IPYTHON.findall(source)) * len(source) < 1_000_000:
+            raise
+        offset += len(source) - len(source.lstrip("\n"))
+        source = _as_ipython_reads_it(source.lstrip("\n"))
+        tree = ast.parse(source)
+    lines = source.encode().split(b"\n")
+    return [found for node in tree.body for found in _split(node, lines, offset)]
+
+
+def _as_ipython_reads_it(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow, and seldom needed
+
+    try:
+        return TransformerManager().transform_cell(source)
+    except Exception as error:
+        raise SyntaxError(str(error)) from None
+
+
+def _salvage(source: str) -> list[Statement]:
+    lines = source.split("\n")
+    starts = [0, *(i for i, line in enumerate(lines) if i and _STARTS.match(line)), len(lines)]
+    found, at, effort = list[Statement](), 0, 0
+    while at < len(starts) - 1:
+        errors = []
+        # A statement may span several starts: a decorator, or a string of many lines.
+        for end in range(at + 1, min(at + (20 if effort < 200_000 else 2), len(starts))):
+            text = "\n".join(lines[starts[at] : starts[end]])
+            effort += len(text) + 100
+            try:
+                found += _parse(text, starts[at])
+                break
+            except _UNPARSABLE as error:
+                errors.append((text, getattr(error, "msg", "it is too complex to read")))
+        else:
+            end, (text, message) = at + 1, errors[0]
+            names = {a or b for a, b in _DEFINES.findall(text)}
+            defines = names if re.search(r"(?m)^(def|class)\b", text) else set()
+            found.append(Statement(text, starts[at] + 1, "broken", names, defines, error=message))
+        at = end
+    return found
+
+
+def _split(node: Any, lines: list[bytes], offset: int) -> Iterator[Statement]:
+    """One statement for each thing that could be needed on its own."""
+    line = offset + node.lineno
+    match node:
+        case ast.Import(names=[_, _, *_]):
+            for alias in node.names:
+                yield from _parse(ast.unparse(ast.Import([alias])), line - 1)
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
+            for inner in node.body:
+                yield from _parse(ast.unparse(inner), offset + inner.lineno - 1)
+        case ast.Expr(
+            ast.Call(
+                func=ast.Attribute(attr="run_cell_magic" | "run_line_magic" as how),
+                args=[ast.Constant(magic), *_, ast.Constant(str(body))],
+            )
+        ) if magic in _RUNS_ITS_BODY:
+            yield from _parse(body, line - (how == "run_line_magic"))
+        case _:
+            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+            text = lines[first - 1 : node.end_lineno]
+            text[-1] = text[-1][: node.end_col_offset]
+            text[0] = text[0][node.col_offset :]
+            yield _describe(node, b"\n".join(text).decode(), offset + first)
+
+
+def _describe(node: ast.stmt, source: str, line: int) -> Statement:
+    found = Statement(source, line, "other")
+    match node:
+        case ast.FunctionDef():
+            found.kind, found.is_stub = "def", _is_stub(node)
+            header = [*node.decorator_list, *node.args.defaults, *node.args.kw_defaults]
+            found.header = {name for part in header if part for name in _names(part)}
+        case ast.ClassDef():
+            found.kind, found.header = "def", _names(node)
+            methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
+            asked = [method for method in methods if method.name != "__init__"]
+            found.is_stub = bool(asked) and all(map(_is_stub, asked))
+        case ast.Import() | ast.ImportFrom():
+            found.kind = "import"
+        case ast.Assign() | ast.AnnAssign(value=ast.expr()):
+            found.kind = "def" if isinstance(node.value, ast.Lambda) else "assign"
+        case ast.Return():
+            found.kind, found.error = "broken", "`return` is outside the function"
+    for part in _at_top_level(node):
+        match part:
+            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)], ast.Lambda()):
+                found.sets.add(name)
+                found.defines.add(name)
+            case ast.Name(name, ast.Store()):
+                found.sets.add(name)
+            case ast.alias(name=name, asname=asname):
+                found.sets.add(asname or name.partition(".")[0])
+            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
+                found.changes |= _root(part)
+            case ast.Expr(ast.Call(func=ast.Attribute() as method)):
+                found.touches |= _root(method)
+            case ast.Expr(ast.Call(func=ast.Name(name))):
+                found.calls.add(name)
+    return found
+
+
+def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    if not isinstance(node, _SCOPES):
+        for child in ast.iter_child_nodes(node):
+            yield from _at_top_level(child)
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _root(node: ast.AST) -> set[str]:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def _is_stub(function: ast.FunctionDef) -> bool:
+    """Whether it holds nothing but a docstring, lines like `dim = int(dim)`, and a placeholder."""
+
+    def is_given(node: ast.stmt) -> bool:
+        match node:
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                return True
+            case ast.Assign([ast.Name(name)], ast.Call(args=[ast.Name(same)])):
+                return name == same
+        return isinstance(node, ast.Raise) and "NotImplementedError" in _names(node)
+
+    return all(map(is_given, function.body))

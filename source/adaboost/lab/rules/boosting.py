@@ -1,0 +1,193 @@
+"""Rules for runs of boosting."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from boostlab import pictures, tables
+from boostlab.pictures import Picture
+from boostlab.rules import Fault, Rule
+from boostlab.rules.base import entries, parts, vector
+from boostlab.tables import Table, number_text
+
+from . import show
+from .base import matches, stump_text, table
+
+# What every failure of an answer may have in common, where the cause itself is not known.
+STOPS_EARLY = (
+    "stops-early",
+    "It may stop early only at an error of 0 or 1/2, or a training error of 0.",
+)
+NOT_A_CANDIDATE = (
+    "not-a-candidate",
+    "Every stump must be a row of the `candidates` that you are given.",
+)
+TOO_MANY_ROUNDS = "too-many-rounds", "The number of rounds must come from the argument `T`."
+
+
+def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.ndarray]:
+    """The index of each round's candidate, and its alpha. Padding is left out."""
+    h, alpha = parts(value, "(h, alpha)")
+    h, alpha = table(h, "h"), vector(alpha, None, "alpha")
+    if len(h) != len(alpha):
+        raise Fault(f"h has {len(h)} rows, but alpha has {len(alpha)} entries.", "unequal")
+    if len(h) > T:
+        problem = f"There are {len(h)} rounds, but T is {T}."
+        raise Fault(problem, ["too long", len(h) - T], symptom=TOO_MANY_ROUNDS)
+    alpha = alpha[: np.flatnonzero(alpha).max(initial=-1) + 1]
+    same = matches(h[: len(alpha)], candidates)
+    if len(at := np.flatnonzero(~same.any(axis=1))):
+        problem = f"The stump of round {at[0] + 1}, {stump_text(h[at[0]])}, is not a candidate."
+        whole = (h[:, 0] == h[:, 0].round()).all() and h[at[0], 2] != 0
+        raise Fault(
+            problem,
+            "whole thresholds" if whole else "not a candidate",
+            at[:1],
+            symptom=NOT_A_CANDIDATE,
+        )
+    return same.argmax(axis=1), alpha
+
+
+class _Boosting(Rule):
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        x, label, candidates, _ = args.values()
+        return [show.points(x, label=label), show.candidates(candidates)]
+
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        right, yours = show.rounds(expected), show.rounds(value)
+        marked = fault.at or tables.unshared(right, yours)
+        if isinstance(expected, dict):
+            return [tables.compared(right, yours, marked, "one right answer")]
+        return [tables.counted(right, yours, marked, ["round", "one right answer"], start=1)]
+
+
+@dataclass
+class Run(_Boosting):
+    """The result follows one of `runs`, which list every way to break the ties.
+
+    A run has a row (split, alpha, tolerance, may stop) for each round. Candidates that say the
+    same about every point share a number in `splits`. A run shorter than T ends on a perfect
+    stump, or else where no stump beats a coin.
+    """
+
+    candidates: np.ndarray
+    splits: np.ndarray
+    runs: list[np.ndarray]
+    T: int
+    perfect: bool
+
+    def check(self, value: Any) -> None:
+        chosen, alpha = _rounds(value, self.candidates, self.T)
+        faults = []
+        for run in self.runs:
+            try:
+                return self._follow(run.tolist(), chosen.tolist(), alpha.tolist())
+            except Fault as fault:
+                faults.append(fault)
+        raise max(faults, key=lambda fault: (fault.at, fault.extras.get("right_stump", False)))
+
+    def _follow(self, run: list, chosen: list[int], alphas: list[float]) -> None:
+        low, high = 0.0, np.inf  # the factors by which the alphas may have been rescaled
+        for t, (candidate, alpha) in enumerate(zip(chosen, alphas)):
+            split = int(self.splits[candidate])
+            evidence: Any = [t, split, alpha / alphas[0] if t and alphas[0] else np.sign(alpha)]
+            says = f"The alpha of round {t + 1} is {number_text(alpha)}, but should be"
+            if t >= len(run) and not self.perfect:
+                if run and not abs(alpha) <= 0.01 * high:
+                    raise Fault(f"{says} 0: no stump beats a coin here.", evidence, [t])
+                continue
+            best, wanted, tolerance, _ = run[0 if self.perfect else t]
+            if split != best:
+                better = stump_text(self.candidates[self.splits == best][0])
+                problem = (
+                    f"Round {t + 1} takes {stump_text(self.candidates[candidate])}, but after "
+                    f"your earlier rounds {better} has a smaller weighted error."
+                )
+                raise Fault(problem.replace("after your earlier rounds ", "", not t), evidence, [t])
+            if not 0 < alpha < np.inf:
+                evidence = evidence if np.isfinite(alpha) else "not finite"
+                raise Fault(f"{says} finite and positive.", evidence, [t], right_stump=True)
+            if self.perfect:
+                continue
+            scale, rounding = (low + high) / 2, min(1e-3, 0.03 * alpha)
+            low = max(low, (alpha - rounding) / (wanted + tolerance))
+            high = min(high, (alpha + rounding) / (wanted - tolerance))
+            if low > high:
+                problem = f"{says} {number_text(wanted)}"
+                if abs(scale - 1) > 0.02:
+                    problem += f", or about {wanted * scale:.3g} on the scale of your earlier ones"
+                raise Fault(f"{problem}.", evidence, [t], right_stump=True)
+        done = len(chosen)
+        if done < len(run) and not (done and run[done - 1][3]):
+            problem = f"It stops after {done} of {self.T} rounds, with no reason to stop."
+            if self.perfect:
+                problem = "The perfect stump must be kept, with a finite positive alpha."
+            raise Fault(problem, ["stops", done], [done], symptom=STOPS_EARLY)
+
+    @property
+    def telling(self) -> bool:
+        return len(self.runs) == 1 and not self.runs[0][:-1, 3].any()
+
+
+@dataclass
+class Converges(_Boosting):
+    """The training error stays under its bound, and ends at 0.
+
+    `agrees` has a row for each candidate: +1 at the points it gets right, -1 at the others.
+    """
+
+    candidates: np.ndarray
+    agrees: np.ndarray
+    T: int
+
+    def check(self, value: Any) -> None:
+        chosen, alpha = _rounds(value, self.candidates, self.T)
+        if not len(alpha) or not np.isfinite(alpha).all():
+            raise Fault("There should be at least one round, and every alpha should be finite.")
+        agrees = self.agrees[chosen]
+        errors = (np.cumsum(alpha[:, None] * agrees, axis=0) < 0).mean(axis=1)
+        bound = _bound(agrees < 0)
+        curve = {"your training error": errors, "the bound": bound}
+        if len(at := np.flatnonzero(errors > 1.02 * bound)):
+            problem = (
+                f"After round {at[0] + 1} the training error is {number_text(errors[at[0]])}, "
+                f"above its bound of {number_text(bound[at[0]])}."
+            )
+            raise Fault(problem, at=at[:1], curve=curve)
+        if errors[-1] > 0:
+            problem = f"The training error ends at {number_text(errors[-1])}, but can reach 0."
+            raise Fault(problem, at=[len(errors)], curve=curve)
+
+    def picture(self, args: dict[str, Any], value: Any, fault: Fault) -> Picture | None:
+        curve = fault.extras.get("curve")
+        return pictures.curves(curve, ["round", "error"]) if curve else None
+
+    @property
+    def telling(self) -> bool:
+        return False
+
+
+def _bound(misses: np.ndarray) -> np.ndarray:
+    share, factors = np.ones(misses.shape[1]), []
+    for missed in misses:
+        bad, good = share[missed].sum(), share[~missed].sum()
+        factors.append(2 * np.sqrt(bad * good) / (bad + good))
+        share = share / np.where(missed, bad, good)
+    return np.cumprod(factors)
+
+
+@dataclass
+class Models(_Boosting):
+    """A dict with a right run for each pair. `pairs` holds the fields of each pair's Run."""
+
+    pairs: dict[tuple[int, int], dict]
+
+    def __post_init__(self) -> None:
+        self._runs = {pair: Run(**fields) for pair, fields in self.pairs.items()}
+
+    def check(self, value: Any) -> None:
+        models = entries(value, self._runs, "pair")
+        for pair, run in self._runs.items():
+            if fault := run.fault(models[pair]):
+                raise Fault(f"Pair {pair}: {fault.problem}", [pair, fault.evidence], **fault.extras)
