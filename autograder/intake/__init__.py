@@ -1,7 +1,24 @@
-"""Find each student's work in files, folders, zips and LMS downloads."""
+"""From files, folders, zips and LMS downloads to each student's attempts."""
 
-from autograder.intake.choice import Chosen, choose
-from autograder.intake.search import Intake, find
-from autograder.intake.work import Submission, Work
+from autograder.intake.attempt import Attempt, Identity
+from autograder.intake.choice import Ambiguous, Choice, Copy, choose
+from autograder.intake.handouts import Handout
+from autograder.intake.ids import id_key, student_id
+from autograder.intake.search import Intake, Submission, find, fitting, one_student
 
-__all__ = ["Chosen", "Intake", "Submission", "Work", "choose", "find"]
+__all__ = [
+    "Ambiguous",
+    "Attempt",
+    "Choice",
+    "Copy",
+    "Handout",
+    "Identity",
+    "Intake",
+    "Submission",
+    "choose",
+    "find",
+    "fitting",
+    "id_key",
+    "one_student",
+    "student_id",
+]

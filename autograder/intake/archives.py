@@ -3,15 +3,15 @@
 import io
 import os
 import re
+import shutil
 import stat
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from autograder.intake import limits, names
 from autograder.intake.tree import TOO_DEEP, File, Folder, Refused, cause, open_plain
@@ -25,23 +25,45 @@ _DAMAGE = (
 )
 
 
-def read(file: File, limit: int) -> bytes:
-    """The content of a file, on disk or in a zip. Raises Refused."""
+# The zip that was opened last at each depth, so that a class's is not indexed for every student.
+_opened: dict[int, tuple[object, zipfile.ZipFile]] = {}
+
+
+def size(file: File) -> int:
+    """Raises Refused."""
     with _refusing(file):
         if file.members:
-            return _member(_archive(file.disk, file.members[:-1]), file.members[-1], limit)
-        with open_plain(file.disk) as stream:
-            if (size := os.fstat(stream.fileno()).st_size) > limit:
-                raise Refused(limits.past(limit))
-            return stream.read(size)
+            return _archive(file.disk, file.members[:-1]).infolist()[file.members[-1]].file_size
+        return file.disk.lstat().st_size
+
+
+def head(file: File, count: int) -> bytes:
+    """The first bytes of a file, on disk or in a zip. Raises Refused."""
+    with _refusing(file), _stream(file.disk, file.members) as stream:
+        return stream.read(count)
+
+
+def read(file: File, limit: int) -> bytes:
+    """Raises Refused."""
+    length = size(file)
+    if length > limit:
+        raise Refused(limits.past(limit))
+    try:
+        return head(file, length + 1)
+    except Refused as refusal:
+        refusal.wasted = length
+        raise
 
 
 def weight(file: File) -> int:
     """The bytes that are unpacked to open this zip. Raises Refused."""
-    if not file.members:
-        return 0
+    return size(file) if file.members else 0
+
+
+def count_entries(file: File) -> int:
+    """Of a zip, clutter included. Raises Refused."""
     with _refusing(file):
-        return _archive(file.disk, file.members[:-1]).infolist()[file.members[-1]].file_size
+        return len(_archive(file.disk, file.members).infolist())
 
 
 def unzip(file: File) -> Folder:
@@ -64,6 +86,8 @@ def unzip(file: File) -> Folder:
                 members = (*file.members, position)
                 folder.files.append(File(name, path, file.disk, members, problem, bool(problem)))
                 break
+            if len(folders) > limits.MAX_FOLDERS:
+                raise Refused(f"is past the limit of {limits.MAX_FOLDERS:,} folders in a zip")
             if path not in folders:
                 folders[path] = Folder(name, path)
                 folder.folders.append(folders[path])
@@ -76,7 +100,8 @@ def _place(entry: zipfile.ZipInfo) -> tuple[list[str], str]:
     """Where an entry lies, and what is wrong with it. A bad path stays whole as the last part."""
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 without saying so
-        name = entry.orig_filename.encode("cp437").decode(errors="surrogateescape")
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
     name = name.replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     outside = "points outside the zip"
@@ -85,8 +110,8 @@ def _place(entry: zipfile.ZipInfo) -> tuple[list[str], str]:
     if ".." in parts[: limits.MAX_DEPTH]:
         up = parts.index("..")
         return [*parts[:up], "../" + "/".join(parts[up + 1 :])], outside
-    if len(parts) > limits.MAX_DEPTH:
-        return [parts[0], f"\u2026/{parts[-1]}"], TOO_DEEP
+    if len(parts) > limits.MAX_DEPTH or (parts and len(name) > limits.MAX_PATH):
+        return [parts[0][:255], f"\u2026/{parts[-1][-255:]}"], TOO_DEEP
     return parts, "is a link" if stat.S_ISLNK(entry.external_attr >> 16) else ""
 
 
@@ -119,7 +144,17 @@ def _archive(disk: Path, members: tuple[int, ...]) -> zipfile.ZipFile:
     if len(members) >= limits.MAX_NESTING:
         raise Refused(f"is past the limit of {limits.MAX_NESTING} zips within zips")
     status = disk.stat()
-    return _open(disk, members, (os.getpid(), status.st_ino, status.st_size, status.st_ctime_ns))
+    key = (disk, members, os.getpid(), status.st_ino, status.st_size, status.st_ctime_ns)
+    depth = len(members)
+    known = _opened.get(depth)
+    if known and known[0] == key:
+        return known[1]
+    del known  # its memory is needed for the next
+    for deeper in range(depth, limits.MAX_NESTING):
+        _opened.pop(deeper, None)
+    archive = _open(disk, members)
+    _opened[depth] = (key, archive)
+    return archive
 
 
 class _OwningZip(zipfile.ZipFile):
@@ -132,14 +167,8 @@ class _OwningZip(zipfile.ZipFile):
             stream.close()
 
 
-@lru_cache(maxsize=limits.MAX_NESTING)
-def _open(disk: Path, members: tuple[int, ...], version: tuple[int, ...]) -> zipfile.ZipFile:
-    """Cached, so that a class's zip is not indexed again for every student."""
-    stream: BinaryIO
-    if members:
-        stream = io.BytesIO(_member(_archive(disk, members[:-1]), members[-1], limits.MAX_WORK))
-    else:
-        stream = open_plain(disk)
+def _open(disk: Path, members: tuple[int, ...]) -> zipfile.ZipFile:
+    stream = _unpacked(disk, members) if members else open_plain(disk)
     try:
         _check_size(stream)
         archive = _OwningZip(stream)
@@ -151,7 +180,17 @@ def _open(disk: Path, members: tuple[int, ...], version: tuple[int, ...]) -> zip
     return archive
 
 
-def _check_size(stream: BinaryIO) -> None:
+def _unpacked(disk: Path, members: tuple[int, ...]) -> IO[bytes]:
+    limit = limits.MAX_INNER if len(members) == 1 else limits.MAX_INNERMOST
+    if _archive(disk, members[:-1]).infolist()[members[-1]].file_size > limit:
+        raise Refused(limits.past(limit))
+    memory = io.BytesIO()
+    with _stream(disk, members) as stream:
+        shutil.copyfileobj(stream, memory)
+    return memory
+
+
+def _check_size(stream: IO[bytes]) -> None:
     """Judge by the record that ends a zip, because indexing a million entries takes seconds."""
     size = stream.seek(0, os.SEEK_END)
     if size > limits.MAX_ARCHIVE:
@@ -167,14 +206,14 @@ def _check_size(stream: BinaryIO) -> None:
         raise Refused(_TOO_MANY)
 
 
-def _member(archive: zipfile.ZipFile, position: int, limit: int) -> bytes:
-    entry = archive.infolist()[position]
-    if entry.file_size > limit:
-        raise Refused(limits.past(limit))
+def _stream(disk: Path, members: tuple[int, ...]) -> IO[bytes]:
+    if not members:
+        return open_plain(disk)
+    archive = _archive(disk, members[:-1])
+    entry = archive.infolist()[members[-1]]
     if entry.flag_bits & _ENCRYPTED:
         raise Refused("is protected by a password")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile cannot bound what the other methods unpack to.
         raise Refused("is compressed in an unusual way; zip it again with the default settings")
-    with archive.open(entry) as stream:
-        return stream.read(entry.file_size + 1)
+    return archive.open(entry)

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.intake import names
-from autograder.result import Identity
+from autograder.intake.attempt import Identity
 
+_SIGN = re.compile(r"_\d|_assignsubmission_|anon_|\d - ")  # rules out most names quickly
 _MOODLE = re.compile(
     r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?)_assignsubmission_[a-z0-9]+(?P<rest>_.*)?", re.S
 )
@@ -15,59 +15,61 @@ _BLACKBOARD = re.compile(
 )
 _BRIGHTSPACE = re.compile(
     r"(?P<prefix>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*))"
-    r"(?: - .+)?",
+    r"(?: - (?P<file>.+))?",
     re.S,
 )
-_CANVAS_FILE = r"(?:_(?P<upload>[1-9]\d{2,17}))(?=_)|(?=_(?:text|link)\.html\Z)"
+_CANVAS_FILE = r"(?:_(?P<upload>[1-9][0-9]{2,17}))(?=_)|(?=_(?:text|link)\.html\Z)"
+# A group's name may end in a number, and a file's name may start with one.
 _CANVAS = [
     re.compile(rf"(?P<prefix>{who}(?:{_CANVAS_FILE}))_(?P<file>.+)", re.S)
     for who in (
         r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]{5})",
-        # A short number is first taken for part of the name, as in "team_7".
-        r"(?P<name>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d{2,})",
-        r"(?P<name>[^\s.]*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d?)",
+        r"(?P<name>[^\s.A-Z]*?)(?P<late>_LATE|_late)_(?P<id>[1-9][0-9]*)",
+        r"(?P<name>[^\s.A-Z]*?(?:team|group)_[0-9]+)(?P<late>)_(?P<id>[1-9][0-9]*)",
+        # An upload id is seldom short, so a long one shows which two numbers are Canvas's.
+        r"(?P<name>[^\s.A-Z]*?)(?P<late>)_(?P<id>[1-9][0-9]{2,})(?=_[0-9]{5})",
+        r"(?P<name>[^\s.A-Z]*?)(?P<late>)_(?P<id>[1-9][0-9]*)(?=_[0-9]{5})",
+        r"(?P<name>[^\s.A-Z]*?)(?P<late>)_(?P<id>[1-9][0-9]{2,})",
+        r"(?P<name>[^\s.A-Z]*?)(?P<late>)_(?P<id>[1-9][0-9]?)",
     )
 ]
 _DATE_AND_TIME = re.compile(r"_20\d\d(0[1-9]|1[0-2])[0-3]\d_[12]\d[0-5]\d([0-5]\d)?\Z")
-_UPLOADED_AGAIN = re.compile(r"-(\d+|[0-9a-f-]{36})\Z")
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """Of two files in one series, the one with the greater order was handed in later."""
-
-    identity: Identity
-    order: str = ""  # empty where the source does not say
-    series: str = ""
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One file or folder of a download."""
+
     student: str
-    key: tuple[str, ...]  # equal for all the entries of one student
-    attempt: Attempt
+    identity: Identity
+    file: str = ""  # the student's own name for it
+    order: str = ""
+    account: str = ""  # tells people apart where `student` may not
     is_receipt: bool = False
 
 
 def parse(name: str, is_folder: bool) -> Entry | None:
     if len(name) > 500:  # no LMS writes such a name, and matching it would be slow
         return None
+    if not _SIGN.search(name):
+        return None
     entry = _moodle(name) or _blackboard(name) or _brightspace(name)
     return entry or (None if is_folder else _canvas(name))
 
 
-def _entry(identity: Identity, order: str = "", series: str = "") -> Entry:
+def _entry(identity: Identity, file: str, order: str = "") -> Entry:
     student = "_".join(filter(None, (identity.name, identity.lms_id)))
-    return Entry(student, (identity.lms, student), Attempt(identity, order, series))
+    return Entry(student, identity, file, order)
 
 
 def _moodle(name: str) -> Entry | None:
     if not (match := _MOODLE.fullmatch(name)):
         return None
+    rest = match["rest"] or ""
     # Before 4.1, Moodle needs the last underscore to take feedback back.
-    folder = f"{match['prefix']}_assignsubmission_file{'_' if match['rest'] else ''}"
-    return _entry(Identity(match["name"], "moodle", match["id"] or "", entry=folder))
+    folder = f"{match['prefix']}_assignsubmission_file{rest[:1]}"
+    return _entry(Identity(match["name"], "moodle", match["id"] or "", entry=folder), rest[1:])
 
 
 def _canvas(name: str) -> Entry | None:
@@ -76,21 +78,19 @@ def _canvas(name: str) -> Entry | None:
         return None
     late = bool(match["late"])
     identity = Identity(match["name"], "canvas", match["id"], late, entry=match["prefix"])
-    # Upload ids grow with time, but only a file of the same name replaces another.
-    file, stem = match["file"], names.stem(match["file"])
-    series = _UPLOADED_AGAIN.sub("", stem) + file.removeprefix(stem)
-    return _entry(identity, (match["upload"] or "").zfill(18), series)
+    order = match["upload"].zfill(18) if match["upload"] else ""  # upload ids grow with time
+    return _entry(identity, match["file"], order)
 
 
 def _blackboard(name: str) -> Entry | None:
     match = _BLACKBOARD.fullmatch(name)
     if not match or "_" not in match["prefix"]:
         return None
-    user = match["prefix"].rpartition("_")[2]
+    user = match["prefix"].rpartition("_")[2]  # only a receipt shows a user name's own underscores
     time = _iso(*map(int, match["time"].split("-")))
     identity = Identity("", "blackboard", user, time=time, entry=name[: match.end("time")])
-    key = ("blackboard", match["prefix"])  # the whole prefix: a user name may hold underscores
-    return Entry(user, key, Attempt(identity, time), match["rest"] == ".txt")
+    rest = match["rest"] or ""
+    return Entry(user, identity, rest[1:], time, match["prefix"], is_receipt=rest == ".txt")
 
 
 def _brightspace(name: str) -> Entry | None:
@@ -98,18 +98,20 @@ def _brightspace(name: str) -> Entry | None:
         return None
     time = _brightspace_time(match["time"].lower())
     identity = Identity(match["name"], "brightspace", match["id"], time=time, entry=match["prefix"])
-    return _entry(identity, time)
+    return _entry(identity, match["file"] or "", time)
 
 
 def _brightspace_time(text: str) -> str:
     """Read "oct 5, 2026 203 pm" or "5 october 2026 14:03", whatever our own locale is."""
     date = re.match(r"(.*?)(\d{4}),?\s+(\d\d?)\D?(\d\d)\s*([ap]m)?", text)
-    month = date and re.search(_MONTHS.replace(" ", "|"), date[1])
+    month = date and re.search("|".join(_MONTHS), date[1])
     day = date and re.search(r"\d\d?", date[1])
     if not (date and month and day):
         return ""
-    hour = int(date[3]) % 12 + 12 * (date[5] == "pm") if date[5] else int(date[3])
-    return _iso(int(date[2]), _MONTHS.split().index(month[0]) + 1, int(day[0]), hour, int(date[4]))
+    hour = int(date[3])
+    if date[5]:
+        hour = hour % 12 + (12 if date[5] == "pm" else 0)
+    return _iso(int(date[2]), _MONTHS.index(month[0]) + 1, int(day[0]), hour, int(date[4]))
 
 
 def _iso(year: int, month: int, day: int, hour: int, minute: int, second: int = 0) -> str:

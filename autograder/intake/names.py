@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Collection
-
-ASSIGNMENT = "adaboost"
+from posixpath import basename
 
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?\Z", re.I)  # browsers add the second suffix
 _OTHER_ARCHIVE = re.compile(r"\.(tar(\.\w+)?|tgz|gz|rar|7z)\Z", re.I)
@@ -17,17 +16,10 @@ _ROUTINE = re.compile(
     r"|pyproject\.toml",
     re.I,
 )
-# Words that name a piece of work or a version of it, and never a person.
-_IMPERSONAL = re.compile(
-    rf"(?<![^\W\d_])(?:{ASSIGNMENT}|boostlab|boosting|hw|homework|lab|assignment|ps|pset|week"
-    r"|exercises?|project|notebooks?|untitled|copy(?: of)?|final|draft|old|new|latest|backup"
-    r"|v(?=\d)|version|attempt|scratch|playground|experiments?|notes|tests?|solutions?|my|work"
-    r"|main|src|code|utils?|helpers?|setup|conftest|release|data|figures|images|plots|docs)"
-    r"(?![^\W\d_])(?:[ _-]?\d\d?(?!\d))?|\(\d+\)"
-)
-_COLLECTIVE = re.compile(
-    r"(?<![a-z])(submissions|submitted|students|class|section|cohort|repos)(?![a-z])", re.I
-)
+_DOCUMENT = re.compile(r"\.(pdf|html?|docx?|odt|rtf|pages)\Z", re.I)
+_NUMBERED = re.compile(r"\(\d+\)(\.\w+)*\Z")
+# What browsers, Jupyter, Colab, Finder and Explorer add to the name of a copy.
+_COPY = re.compile(r"\A(copy[ _]of[ _])+|( ?\(\d+\)|-copy\d+|( -)? copy( \d+)?| \(copy\)){1,5}\Z")
 
 
 def is_notebook(name: str) -> bool:
@@ -38,13 +30,28 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def is_other_archive(name: str) -> bool:
-    return bool(_OTHER_ARCHIVE.search(name))
+def is_archive(name: str) -> bool:
+    return is_zip(name) or bool(_OTHER_ARCHIVE.search(name))
+
+
+def is_script(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def is_document(name: str) -> bool:
+    return bool(_DOCUMENT.search(name))
 
 
 def is_work(name: str) -> bool:
-    """Whether a file of this name may hold answers."""
-    return is_notebook(name) or is_zip(name) or name.lower().endswith(".py")
+    """Whether a file of this name is meant to hold code."""
+    return is_notebook(name) or is_zip(name) or is_script(name)
+
+
+def may_answer(name: str) -> bool:
+    """Whether to look into this file. A notebook may be saved as .json, .txt or with no suffix."""
+    base = basename(name).lower()
+    is_plain = base.endswith((".json", ".txt")) or "." not in base
+    return is_notebook(name) or is_script(name) or is_plain
 
 
 def is_routine(name: str) -> bool:
@@ -63,26 +70,37 @@ def is_environment(inside: Collection[str]) -> bool:
 
 
 def is_our_package(name: str, inside: Collection[str]) -> bool:
-    return name == "boostlab" and (
-        "__init__.py" in inside or (any(map(is_work, inside)) and not any(map(is_notebook, inside)))
-    )
+    return name == "boostlab" and any(map(is_script, inside)) and not any(map(is_notebook, inside))
 
 
-def is_collective(name: str) -> bool:
-    return bool(_COLLECTIVE.search(name))
+def is_numbered(name: str) -> bool:
+    """Whether a browser numbered this file, as in "hw1 (2).ipynb"."""
+    return bool(_NUMBERED.search(name[-255:]))
 
 
 def stem(name: str) -> str:
     return _SUFFIX.sub("", name, count=1)
 
 
-def owner(name: str) -> str:
-    """The part of a name that could be a person's: "mira" in "Mira_hw1 (2)"."""
-    return re.sub(r"[\s_.()-]+", " ", _IMPERSONAL.sub("", name.casefold())).strip()
+def original(name: str) -> str:
+    """What all copies and exports of a file share: "hw1" for "old/Copy of HW1 (2).py"."""
+    return _COPY.sub("", stem(basename(name)[-255:]).casefold())
+
+
+def mentions(name: str, word: str) -> bool:
+    """Whether `word` stands on its own in `name`: "lab1" does in "ann_lab1", but not in "lab10"."""
+    return bool(re.search(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", name, re.I))
+
+
+def rank(name: str) -> tuple[bool, bool, int, str]:
+    """Sorts first the files that are likeliest to hold the work."""
+    return not is_notebook(name), not is_work(name), name.count("/"), name
 
 
 def printable(text: str) -> str:
     """Names may hold control characters, and bytes that are not text."""
+    if text.isprintable():
+        return text
     return "".join(
         c if c.isprintable() or c in "\u200c\u200d\u3000" else _stand_in(c) for c in text
     )

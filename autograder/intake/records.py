@@ -1,7 +1,7 @@
 """Read the small files in which nbgrader and Blackboard record a hand-in."""
 
 import re
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 
 from autograder.intake import archives, limits, names
 from autograder.intake.tree import File, Refused
@@ -13,6 +13,8 @@ def timestamp(file: File) -> str:
     try:
         time = datetime.fromisoformat(text)
     except ValueError:
+        return ""
+    if not MINYEAR < time.year < MAXYEAR:  # it could not be moved to another zone
         return ""
     return time.replace(tzinfo=time.tzinfo or UTC).isoformat()
 

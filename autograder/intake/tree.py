@@ -9,12 +9,16 @@ from typing import BinaryIO
 
 from autograder.intake import limits, names
 
-TOO_DEEP = f"is past the limit of {limits.MAX_DEPTH} folders within folders"
+TOO_DEEP = (
+    f"is past the limit of {limits.MAX_DEPTH} folders within folders, or its path is too long"
+)
 _NOT_A_FILE = "is a pipe or device, not a file"
 
 
 class Refused(Exception):
     """A file is not read. The message says why, and follows the file's name."""
+
+    wasted = 0  # the bytes that may have been unpacked before the fault showed
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,17 @@ class Folder:
         for folder in self.folders:
             yield from folder.walk()
 
+    def items(self) -> list["Item"]:
+        return [*self.files, *self.folders]
+
     def child(self, name: str) -> "Folder | None":
-        return next((folder for folder in self.folders if folder.name.lower() == name), None)
+        return next((sub for sub in self.folders if sub.name.lower() == name.lower()), None)
 
 
-def scan(path: Path, skip: Path | None) -> File | Folder:
+Item = File | Folder
+
+
+def scan(path: Path, skip: Path | None) -> Item:
     """List a path that the user gave. It may be a link; links inside it are not followed."""
     shown = Path(_utf8(os.path.normpath(path.absolute())))
     disk = path.resolve()

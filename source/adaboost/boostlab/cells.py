@@ -11,10 +11,10 @@ MAX_LINES = 30_000
 MAX_CELLS = 5_000
 # Parsed JSON can take twenty times the memory of its text, so the text is measured first.
 MAX_JSON_BYTES = 60_000_000
-MAX_JSON_VALUES = 3_000_000
+MAX_JSON_VALUES = 2_000_000
 
 _LARGE = 2_000_000  # bytes of notebook, past which its outputs are cut out before parsing
-_OUTPUTS = re.compile(rb'\n([ \t]{1,16})"outputs": \[(?=\r?\n)')
+_OUTPUTS = re.compile(rb'"outputs": \[(?=\r?\n)')
 _CONFLICT = b"\n<<<<<<< "
 _CELL_MARKER = re.compile(r"^(?=# (?:%%(?!\w)|In\[))", re.MULTILINE)
 _COLAB_MAGIC = re.compile(r"^# Commented out IPython magic.*\n# %%.*\n(?:#.*\n?)*", re.MULTILINE)
@@ -73,7 +73,11 @@ def _without_outputs(data: bytes) -> bytes:
     kept: list[bytes] = []
     position = 0
     while len(kept) < MAX_CELLS and (opening := _OUTPUTS.search(data, position)):
-        closing = data.find(b"\n" + opening[1] + b"]", opening.end())
+        line_start = data.rfind(b"\n", position, opening.start())
+        indent = data[line_start + 1 : opening.start()]
+        if not indent.isspace():
+            break
+        closing = data.find(b"\n" + indent + b"]", opening.end())
         if closing < 0:
             break
         kept.append(data[position : opening.end()])

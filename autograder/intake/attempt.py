@@ -1,0 +1,31 @@
+"""What one student handed in once, as plain data."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What the download or folder says about who handed the work in."""
+
+    name: str = ""
+    lms: str = ""  # "canvas", "moodle", "blackboard", "brightspace", "nbgrader" or empty
+    lms_id: str = ""
+    late: bool = False
+    time: str = ""  # ISO 8601; without a zone where the source gives none
+    entry: str = ""  # the prefix or folder under which the LMS takes feedback back
+
+
+@dataclass(frozen=True)
+class Attempt:
+    identity: Identity
+    files: dict[str, bytes] = field(repr=False)  # by the relative name that the student knows
+    refused: dict[str, str]  # for each file that was not read, a sentence that says why
+    order: str = ""  # greater for a later attempt in the same LMS; empty where it does not say
+
+    def digest(self) -> str:
+        """A hash of what was handed in and when, but not of where it lay or how it was packed."""
+        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
+        when = (self.order, self.identity.time, self.identity.late)
+        facts = (when, sorted(hashes.items()), sorted(self.refused))
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()

@@ -1,0 +1,111 @@
+"""Share out the entries of an LMS's download among its students and their attempts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.intake import downloads, names, records
+from autograder.intake.downloads import Entry
+from autograder.intake.sources import Listing, Source, listing
+from autograder.intake.tree import File, Folder, Item
+
+Claim = tuple[Item, Entry]
+_UPLOADED_AGAIN = re.compile(r"-(\d+|[0-9a-f-]{36})(?=\.\w+\Z)")
+
+
+def believed(items: Sequence[Item]) -> list[Claim]:
+    """Those of one folder's entries that an LMS named."""
+    claims = []
+    for item in items:
+        entry = downloads.parse(names.printable(item.name), isinstance(item, Folder))
+        if entry and not (isinstance(item, File) and item.unsafe):
+            claims.append((item, entry))
+    doubted = _not_from_canvas([entry for _, entry in claims if entry.identity.lms == "canvas"])
+    return [(item, entry) for item, entry in claims if entry.student not in doubted]
+
+
+def _not_from_canvas(entries: list[Entry]) -> set[str]:
+    """A course code and a student number look like Canvas's ids, but break its rules."""
+    by_upload, by_user = defaultdict(list), defaultdict(set)
+    for entry in entries:
+        by_user[entry.identity.lms_id].add(entry.student)
+        if entry.order:
+            by_upload[entry.order].append(entry)
+    doubted = set()
+    for students in by_user.values():
+        if len(students) > 1:  # a user has one name
+            doubted |= students
+    for uploads in by_upload.values():
+        if len({(entry.student, names.original(entry.file)) for entry in uploads}) > 1:
+            doubted |= {entry.student for entry in uploads}  # an upload is one file
+    # Canvas renames a file that is uploaded again, and a class has more than one name in it.
+    is_repeated = len({(entry.student, entry.file) for entry in entries}) < len(entries)
+    if is_repeated and len({entry.identity.name for entry in entries}) == 1:
+        doubted |= {entry.student for entry in entries}
+    return doubted
+
+
+def sources(claims: list[Claim], several_notebooks: bool) -> list[Source]:
+    by_student = defaultdict(list)
+    for item, entry in claims:
+        by_student[entry.identity.lms, entry.student, entry.account].append((item, entry))
+    found = []
+    for (lms, _, _), own in by_student.items():
+        attempts = _by_upload(own, several_notebooks) if lms == "canvas" else _by_time(own)
+        found += _with_receipt([_source(attempt) for attempt in attempts], own)
+    return found
+
+
+def _by_time(claims: list[Claim]) -> list[list[Claim]]:
+    attempts = defaultdict(list)
+    for item, entry in claims:
+        # Moodle holds one attempt, but writes its folder's name in two ways.
+        attempts[entry.identity.entry.removesuffix("_")].append((item, entry))
+    return list(attempts.values())
+
+
+def _by_upload(claims: list[Claim], several_notebooks: bool) -> list[list[Claim]]:
+    """A Canvas upload starts a new attempt if it replaces a file of the same name."""
+    attempts = []
+    latest: dict[str, Claim] = {}
+    fresh: set[str] = set()
+    for item, entry in sorted(claims, key=lambda claim: claim[1].order):
+        name = entry.file
+        # Numbered files may also be an assignment's parts, or sets of data.
+        if names.is_work(name) and not several_notebooks:
+            name = _UPLOADED_AGAIN.sub("", name)
+        if name in fresh:
+            attempts.append(list(latest.values()))
+            fresh = set()
+        if names.is_script(name):  # helpers-1.py could not be imported
+            entry = replace(entry, file=name)
+        fresh.add(name)
+        latest[name] = (item, entry)
+    return [*attempts, list(latest.values())]
+
+
+def _source(claims: list[Claim]) -> Source:
+    files: Listing = []
+    for item, entry in claims:
+        if isinstance(item, Folder):
+            files += listing(item)
+        elif not entry.is_receipt:
+            files.append((entry.file or item.name, item))
+    entries = [entry for _, entry in claims]
+    # Feedback goes back under the name of the notebook's own upload.
+    main = max(entries, key=lambda e: (names.is_notebook(e.file), names.is_work(e.file), e.order))
+    order = max(entry.order for entry in entries)
+    return Source(main.student, files, main.identity, order, main.account)
+
+
+def _with_receipt(attempts: list[Source], claims: list[Claim]) -> list[Source]:
+    """Blackboard's receipt has the student's name, and the whole of their user name."""
+    for item, entry in claims:
+        if entry.is_receipt and isinstance(item, File) and (receipt := records.receipt(item)):
+            name, user = receipt
+            return [
+                replace(old, student=user, identity=replace(old.identity, name=name, lms_id=user))
+                for old in attempts
+            ]
+    return attempts
