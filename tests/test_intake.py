@@ -527,6 +527,13 @@ def test_the_digest_follows_content_and_time_but_not_the_place(tmp_path):
     assert upload != digest("e", {"ann_11_9002_x.ipynb": NB})
 
 
+def test_a_costly_file_does_not_hide_the_rest_of_its_class(packed, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EFFORT", 300_000)
+    junk = {f"al/{number}.ipynb": UNRELATED for number in range(20)}
+    found = outcomes(packed(junk | notebooks("ann/a.ipynb", "bo.ipynb")))
+    assert list(found) == ["al", "ann", "bo"]
+
+
 def test_a_class_is_listed_without_parsing_it(tmp_path, monkeypatch):
     parsed, loads = [], json.loads
     write(tmp_path, notebooks(*(f"s{number}.ipynb" for number in range(30))))
@@ -570,8 +577,10 @@ def test_bad_work_is_unreadable_and_the_batch_goes_on(tmp_path, cause):
     assert found["ann"] == ["ann.ipynb"]
 
 
-def test_a_class_with_one_readable_notebook(packed):
-    files = {"ann/hw1.ipynb": NB, "bo/essay.pdf": b""}
+@pytest.mark.parametrize("good", ["ann/hw1.ipynb", "ann.ipynb"])
+@pytest.mark.parametrize("bad", ["bo/essay.pdf", "bo.ipynb"])
+def test_a_class_with_one_readable_notebook(packed, good, bad):
+    files = {good: NB, bad: b""}
     assert list(outcomes(packed(files))) == ["ann", "bo"]
 
 
@@ -623,6 +632,7 @@ quick = settings(max_examples=150, derandomize=True, deadline=None, database=Non
 LAYOUTS = st.sampled_from([None, "files", "folders"])
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate name")
 @quick
 @given(
     st.dictionaries(NAMES.map(zipfile.ZipInfo), CONTENT, max_size=5),

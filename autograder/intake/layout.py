@@ -76,7 +76,9 @@ class Layout:
         entries = self._answering(folder)
         if not entries or self._is_download(folder) or any(map(self._is_folder, entries)):
             return False
-        return self.by_folder or len({names.original(entry.name) for entry in entries}) == 1
+        if self.by_folder or all(map(self._has_our_name, entries)):
+            return True
+        return len(set(map(self._original, entries + self._possible_students(folder)))) == 1
 
     def _is_working_folder(self, folder: Folder) -> bool:
         """Whether this is a copy of the release, in which somebody has started the notebook."""
@@ -140,7 +142,7 @@ class Layout:
         """The first entries that look like work handed in, even if nothing in them can be read."""
         found: list[Item] = []
         for entry in folder.items():
-            if self._looks_handed_in(entry):
+            if entry in self._answering(folder) or self._looks_handed_in(entry):
                 found.append(entry)
             if len(set(map(self._owner, found))) > 1:
                 break
@@ -217,12 +219,11 @@ class Layout:
     def _add_only_student(self, item: Item, folder: Folder) -> None:
         """All of `folder` is one student's. It is named as it would be in a larger class."""
         entries = self._answering(folder) or self._possible_students(folder)
-        if isinstance(item, File) or (entries and folder.checkout):
+        is_named_for_student = entries and (folder.checkout or self._has_our_name(entries[0]))
+        if isinstance(item, File) or is_named_for_student:
             self._add_student(item)
         elif not entries or self.survey.is_spent():
             self._add_class(folder)
-        elif self._has_our_name(entries[0]):
-            self._add_student(item)
         elif self._is_folder(entries[0]):
             self._add_student(entries[0])
             self._ignore(_outside(folder, entries[0]), "beside the student's folder")

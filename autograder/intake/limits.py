@@ -28,7 +28,7 @@ MAX_EFFORT = 300 * MB
 EFFORT_OF_A_VALUE = 60  # in JSON
 EFFORT_OF_A_CHARACTER = 30  # of code
 EFFORT_OF_AN_ENTRY = 3_000  # in a zip
-EFFORT_OF_A_NAME = 1_000  # that is passed over
+EFFORT_OF_A_NAME = 3_000  # that is passed over
 EFFORT_OF_A_FILE = 50_000
 
 

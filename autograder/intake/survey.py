@@ -8,8 +8,9 @@ from autograder.intake import archives, limits, names
 from autograder.intake.handouts import Handout, Reading, recognise
 from autograder.intake.tree import File, Folder, Item, Refused
 
-_HEAD = 256_000  # bytes, which nearly always reach a notebook's first answer
-_MARKS = [re.compile(rb'"grade_id": ?"([\w-]+)"'), re.compile(rb"def (\w++)\(")]
+_HEAD = 64_000  # bytes, which reach a notebook's first answer unless a figure comes before it
+_LONG_HEAD = 3_000_000
+_MARKS = [re.compile(rb'"grade_id": ?"([\w-]+)"'), re.compile(rb"def (_?[^\W_]++_\w++)\(")]
 
 
 class Survey:
@@ -86,13 +87,16 @@ class Survey:
         return reading
 
     def glance(self, file: File) -> str | None:
-        """The one assignment whose own cells or functions show at the start of a notebook."""
-        if not names.is_notebook(file.name):
+        """The one assignment whose own cells or functions show at the start of a file."""
+        if self.is_spent() or not (names.is_notebook(file.name) or names.is_script(file.name)):
             return None
         try:
-            head = archives.head(file, _HEAD)
+            shown = self._shown(file, _HEAD) or self._shown(file, _LONG_HEAD)
         except Refused:
             return None
+        return shown.pop() if len(shown) == 1 else None
+
+    def _shown(self, file: File, length: int) -> set[str]:
+        head = archives.head(file, length)
         owners = [self._owners.get(mark) for marks in _MARKS for mark in marks.findall(head)]
-        sole = {next(iter(owner)) for owner in owners if owner and len(owner) == 1}
-        return sole.pop() if len(sole) == 1 else None
+        return {next(iter(owner)) for owner in owners if owner and len(owner) == 1}
