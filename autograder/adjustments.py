@@ -57,7 +57,9 @@ def read(path: Path) -> list[Given]:
     for row, line in zip(sheet.rows, sheet.lines):
         student, question, points, comment = ("" if i is None else row[i] for i in columns.values())
         if points or comment:
-            found.append(Given(student, question, points, comment or None, f"Row {line} of {path}: "))
+            found.append(
+                Given(student, question, points, comment or None, f"Row {line} of {path}: ")
+            )
     if not found:
         raise UserError(f"{path} holds no points and no comment.")
     return found
@@ -73,7 +75,9 @@ def resolve(given: list[Given], assignment: Assignment, students: Class) -> list
             points = _points(each.points, question)
             adjustment = Adjustment(standing, question, bool(each.points), points, each.comment)
             if found.setdefault((standing.student, question.name), adjustment) != adjustment:
-                raise UserError(f"an earlier row marks {question.name} of {each.student} otherwise.")
+                raise UserError(
+                    f"an earlier row marks {question.name} of {each.student} otherwise."
+                )
         except UserError as error:
             problems.append(f"{each.where}{error}")
     if problems:
@@ -118,6 +122,7 @@ def _points(text: str, question: Question) -> float | None:
     points = None if re.search(r"\d\s+\d|[.,].*[.,]", text) else number(text)
     if points is None or not 0 <= points <= question.points:
         raise UserError(
-            f"{question.name} takes a number from 0 to {question.points:g}, or {WITHDRAW}, not {text}."
+            f"{question.name} takes a number from 0 to {question.points:g}, or {WITHDRAW}, "
+            f"not {text}."
         )
     return points

@@ -3,11 +3,15 @@
 import ast
 import json
 import re
+import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import boostlab
 from autograder import files
 from autograder.errors import UserError
 from autograder.intake import Handout
@@ -140,6 +144,23 @@ class Assignment:
         for part in PARTS:
             files.copy_folder(self.root / part / self.name, root / part / (name or self.name))
 
+    @contextmanager
+    def at_hand(self) -> Iterator[None]:
+        """Meanwhile, solutions and checks can read and import what a notebook can."""
+        before = set(sys.modules)
+        sys.path.append(str(self.source))
+        boostlab.__path__.insert(1, str(self.source / OWN_MODULES))
+        try:
+            with chdir(self.source):
+                yield
+        finally:
+            sys.path.remove(str(self.source))
+            del boostlab.__path__[1]
+            for name in sys.modules.keys() - before:  # another assignment's may have the same name
+                file = getattr(sys.modules[name], "__file__", None) or ""
+                if Path(file).is_relative_to(self.source):
+                    del sys.modules[name]
+
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:
         paths = sorted(self.source.glob("[!.]*.ipynb"))
@@ -225,5 +246,7 @@ class Assignment:
             checked = {question.name for question in notebook.questions if question.checked}
             ids = {*notebook.answer_ids, *(question.grade_id for question in notebook.questions)}
             names, beside = notebook.answer_names | checked, frozenset(self.supporting_files)
-            found.append(Handout(self.name, notebook.name, frozenset(names), frozenset(ids), beside))
+            found.append(
+                Handout(self.name, notebook.name, frozenset(names), frozenset(ids), beside)
+            )
         return found

@@ -79,9 +79,13 @@ class Course:
         raise UserError(f"{self.root} has no assignment called {name}. It has: {names}.")
 
     def answered_by(
-        self, paths: list[Path], name: str | None, likely: str | None = None, skip: Path | None = None
+        self,
+        paths: list[Path],
+        name: str | None,
+        likely: str | None = None,
+        skip: Path | None = None,
     ) -> Assignment:
-        """The one of this name, or else the one that the work answers. Of several, the `likely` one."""
+        """The one of this name, or else that the work answers. Of several, the `likely` one."""
         if name or len(self.assignments) < 2:
             return self.assignment(name)
         fitting = intake.fitting(paths, self.handouts, skip)

@@ -38,7 +38,7 @@ def read_python(path: Path) -> str:
 
 def under(folder: Path) -> dict[str, Path]:
     """The files in a folder by their paths from it, without what Python and editors leave."""
-    found = {}
+    found: dict[str, Path] = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name not in _LITTER]
         paths = [Path(parent, name) for name in names if name not in _LITTER]

@@ -68,7 +68,7 @@ class Publisher:
         return tuple(self.book.secrets()) if self.book else ()
 
     def publish(self, add: Callable[[Standing], bool] = nobody) -> Class:
-        """Write the pages and the table. The gradebook follows for those in it, and those to `add`."""
+        """Write the pages and the table, and the gradebook for those in it or to `add`."""
         points = {q.name: q.points for q in self.assignment.questions} if self.course else {}
         if not self.book:
             found = standings.of(self.folder, points)
@@ -89,7 +89,9 @@ class Publisher:
 
 
 @contextmanager
-def opened(results: Path, assignment: str | None = None, needs_gradebook: bool = False) -> Iterator[Publisher]:
+def opened(
+    results: Path, assignment: str | None = None, needs_gradebook: bool = False
+) -> Iterator[Publisher]:
     """Results that are up to date with their assignment."""
     here = Course.here()
     with ResultsFolder.open(results) as folder:

@@ -59,7 +59,9 @@ class Sheet:
         """For a table whose words matter, and not only its ids."""
         for number, row in zip(self.lines, self.rows):
             if re.search("[\udc80-\udcff]", "".join(row)):
-                raise UserError(f'Row {number} of {self.name} is not UTF-8. Save it as "CSV UTF-8".')
+                raise UserError(
+                    f'Row {number} of {self.name} is not UTF-8. Save it as "CSV UTF-8".'
+                )
         return self
 
     def first_column(self, titles: Iterable[str]) -> int | None:

@@ -22,7 +22,7 @@ def show(what: str, value: float, unit: str = "s", against: str = "", most: floa
 
 
 def grading(course: Course, root: Path, mooc: bool) -> None:
-    simulate(course, root / "class", CLASS, seed=1)
+    simulate(course.assignment(), root / "class", CLASS, seed=1)
     notebooks = sorted((root / "class").iterdir())
     one, further = stock.floor(root / "floor")
     floor = (one + (CLASS - 1) * further) / CLASS
@@ -39,7 +39,7 @@ def grading(course: Course, root: Path, mooc: bool) -> None:
     again = seconds("boostlab grade class --out first0", root, runs=3)
     show(f"grade, {CLASS} again with nothing changed", again, most=each * CLASS / 10)
     if mooc:
-        simulate(course, root / "mooc", MOOC, seed=2)
+        simulate(course.assignment(), root / "mooc", MOOC, seed=2)
         total, memory = seconds_and_memory("boostlab grade mooc --out large", root)
         show(f"grade, each in a class of {MOOC}", total / MOOC, most=1.1 * each)
         show("  resident memory of all its processes", memory, "MB", most=1024)

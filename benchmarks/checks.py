@@ -1,7 +1,7 @@
 """Time `check` on each solution, as a notebook calls it. Prints the slowest and the total."""
 
 import time
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from typing import Any
 
 import matplotlib
@@ -12,11 +12,12 @@ from boostlab.calls import Silence
 
 def main() -> None:
     matplotlib.use("agg")
-    course, namespace, times = Course(BUILT_IN), dict[str, Any](), []
-    exec(course.setup, namespace)
-    for name in course.functions:
-        exec(course.solution(name), namespace)
-        with redirect_stdout(Silence()):
+    lab, namespace, times = Course(BUILT_IN).assignment(), dict[str, Any](), []
+    with lab.at_hand():
+        exec(lab.notebooks[lab.name].setup, namespace)
+    for name in lab.functions:
+        exec(lab.solution(name), namespace)
+        with chdir(lab.source), redirect_stdout(Silence()):
             start = time.perf_counter()
             namespace["check"](namespace[name])
             times.append(time.perf_counter() - start)

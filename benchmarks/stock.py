@@ -5,9 +5,10 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.course import ASSIGNMENT, Course
+from autograder.course import Course
 from benchmarks.timing import seconds
 
+ASSIGNMENT = "adaboost"
 FEW = 11  # submissions, from which the time for each further one is worked out
 
 
@@ -45,5 +46,5 @@ def floor(root: Path) -> tuple[float, float]:
 
 def same_notebooks(course: Course, root: Path, notebooks: list[Path]) -> tuple[float, float]:
     """Stock, on this assignment."""
-    shutil.copytree(course.source, root / "source" / ASSIGNMENT)
+    course.assignment(ASSIGNMENT).copy_to(root)
     return autograde(root, notebooks[:FEW])

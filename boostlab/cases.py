@@ -43,6 +43,11 @@ class Case:
         return [pack(self.driver), *self.args] if self.driver else self.args
 
     @cached_property
+    def key(self) -> str:
+        """Equal for cases that make the same call."""
+        return repr(self.input)
+
+    @cached_property
     def size(self) -> int:
         """Roughly the effort of working it by hand."""
         args = unpack(self.args)
@@ -78,7 +83,7 @@ class Cases:
     def calls(self) -> list[int]:
         """Each case's place in `inputs`. Cases with the same input share one call."""
         first: dict[str, int] = {}
-        return [first.setdefault(repr(case.input), len(first)) for case in self.cases]
+        return [first.setdefault(case.key, len(first)) for case in self.cases]
 
     @cached_property
     def inputs(self) -> list:

@@ -38,7 +38,6 @@ class Lab:
         return max(self.notebooks.values(), key=lambda each: len(names.intersection(each.points)))
 
 
-@cache
 def home() -> Path:
     """The notebooks' folder. An installed kit serves the one that the instructor works in."""
     return _RELEASED.parents[1] if _RELEASED.is_dir() else Path.cwd()

@@ -60,7 +60,9 @@ class Attempt:
 
     def verdict(self, points: float, locate: Locate) -> Verdict:
         verdict = Verdict(self.cases.name, round(points * self.share, 2), points, "passed")
-        verdict.checks = {check.statement: held for check, held in zip(self.cases.checks, self.held)}
+        verdict.checks = {
+            check.statement: held for check, held in zip(self.cases.checks, self.held)
+        }
         if self.passed:
             return verdict
         if all(outcome.error.startswith(NOT_STARTED) for outcome in self.outcomes):

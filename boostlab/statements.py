@@ -151,7 +151,11 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
             found.kind, found.error = "broken", "`return` is outside the function"
     for part in _at_top_level(node):
         match part:
-            case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Assign([ast.Name(name)], ast.Lambda()):
+            case (
+                ast.FunctionDef(name)
+                | ast.ClassDef(name)
+                | ast.Assign([ast.Name(name)], ast.Lambda())
+            ):
                 found.sets.add(name)
                 found.defines.add(name)
             case ast.Name(name, ast.Store()):

@@ -4,14 +4,12 @@ import json
 import textwrap
 from contextlib import contextmanager
 
-from kit import cell
-
-from autograder.course import Course
+from kit import cell, lab_in
 
 
 @contextmanager
-def editing(root):
-    path = Course(root).notebook
+def editing(root, name="adaboost"):
+    path = root / "source" / name / f"{name}.ipynb"
     notebook = json.loads(path.read_bytes())
     yield notebook
     path.write_text(json.dumps(notebook), "utf-8")
@@ -45,13 +43,13 @@ def keep(notebook, *exercises):
     notebook["cells"] = [cell(notebook, name) for name in names]
 
 
-def handed_in(root, **answers):
+def handed_in(root, name="adaboost", /, **answers):
     """The course's release, with the source's code answers or else the given text."""
-    course = Course(root)
-    notebook = json.loads((course.release / "adaboost.ipynb").read_bytes())
-    for source, about in course.cells:
+    lab = lab_in(root, name)
+    notebook = json.loads((lab.release / f"{name}.ipynb").read_bytes())
+    for source, about in lab.notebooks[name].cells:
         if about.get("solution") and source.kind == "code":
             cell(notebook, about["grade_id"])["source"] = source.source
-    for name, text in answers.items():
-        cell(notebook, name)["source"] = textwrap.dedent(text)
+    for grade_id, text in answers.items():
+        cell(notebook, grade_id)["source"] = textwrap.dedent(text)
     return notebook

@@ -1,10 +1,11 @@
 """A small class of made-up results, with awkward names and markup wherever text can go."""
 
-from autograder import reports
 from autograder.job import Graded
-from autograder.reports import feedback
-from autograder.result import Identity, Result
 from autograder.shelf import Shelf
+
+from autograder import reports
+from autograder.marks.result import Identity, Result
+from autograder.reports import feedback
 from boostlab.verdict import Verdict
 
 MARKUP = "</pre></title></script><img src=x onerror=alert(1)>"

@@ -2,11 +2,10 @@ import json
 import os
 
 import pytest
-from kit import ROOT, Marks
+from kit import COURSE, LAB, Marks
 
-from autograder import store
-from autograder.course import Course
-from autograder.judge import Judge
+from autograder.cases import store
+from autograder.grading.judge import Judge
 from autograder.sandbox.client import Sandbox
 from boostlab.cells import read_cells
 from boostlab.program import Program
@@ -16,13 +15,8 @@ for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):  # the commands under tes
 
 
 @pytest.fixture(scope="session")
-def course():
-    return Course(ROOT)
-
-
-@pytest.fixture(scope="session")
-def judge(course):
-    judge = Judge(course, store.read(course, store.hidden_folder(course)), Sandbox(course))
+def judge():
+    judge = Judge(LAB, store.read(LAB, LAB.hidden_cases), Sandbox(LAB))
     yield judge
     judge.close()
 
@@ -33,14 +27,21 @@ def mark(judge):
 
     def mark(work):
         name, text = ("a.py", work) if isinstance(work, str) else ("a.ipynb", json.dumps(work))
-        program = Program(read_cells(name, text.encode()), judge.course.functions)
+        program = Program(read_cells(name, text.encode()), judge.assignment.functions)
         return Marks({verdict.name: verdict for verdict in judge.mark(program)}, program.repairs)
 
     return mark
 
 
 @pytest.fixture
-def own_course(course, tmp_path):
+def own_course(tmp_path):
     """A course folder that a test may change. Its cases are fresh, so nothing is drawn."""
-    course.copy_to(tmp_path / "course")
+    COURSE.copy_to(tmp_path / "course")
     return tmp_path / "course"
+
+
+@pytest.fixture
+def in_the_lab():
+    """As when the instructor runs the source notebook."""
+    with LAB.at_hand():
+        yield

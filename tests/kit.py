@@ -1,16 +1,27 @@
 """Notebooks to hand in, and the command that grades them."""
 
+import csv
 import json
 import subprocess
 import sys
 import textwrap
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
+from click.testing import CliRunner
+
+from autograder import cli
 from autograder.course import Course
 
 ROOT = Path(__file__).parents[1]
 COURSE = Course(ROOT)
+LAB = COURSE.assignment("adaboost")
+SOURCE, SETUP = LAB.notebooks["adaboost"].path, LAB.notebooks["adaboost"].setup
+
+
+def lab_in(root, name="adaboost"):
+    return Course(root).assignment(name)
 
 
 @dataclass
@@ -26,21 +37,21 @@ class Marks:
 
 
 def blank():
-    return json.loads((COURSE.release / "adaboost.ipynb").read_bytes())
+    return json.loads((LAB.release / "adaboost.ipynb").read_bytes())
 
 
 def solved(**answers):
     """The released notebook, with the solutions or else the given code in its answer cells."""
     notebook = blank()
-    for name in COURSE.functions:
-        cell(notebook, name)["source"] = textwrap.dedent(answers.get(name, COURSE.solution(name)))
+    for name in LAB.functions:
+        cell(notebook, name)["source"] = textwrap.dedent(answers.get(name, LAB.solution(name)))
     return notebook
 
 
 def changed(name, old, new):
     """A solution with one edit."""
-    assert old in COURSE.solution(name)
-    return COURSE.solution(name).replace(old, new)
+    assert old in LAB.solution(name)
+    return LAB.solution(name).replace(old, new)
 
 
 def cell(notebook, grade_id):
@@ -72,3 +83,31 @@ def boostlab(*args, cwd=ROOT, **options):
 
 def result(out, student):
     return json.loads((out / "students" / student / "result.json").read_bytes())
+
+
+def ours(root, *args, code=0, **options):
+    """Run a command that must end with this exit code, and return all that it printed."""
+    done = boostlab(*args, cwd=root, **options)
+    assert done.returncode == code, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stdout + done.stderr
+
+
+def here(root, *args, code=0):
+    """Like `ours`, but in this process, which saves the time of importing nbgrader."""
+    with chdir(root):
+        done = CliRunner().invoke(cli.main, list(map(str, args)), catch_exceptions=False)
+    assert done.exit_code == code, done.output
+    return done.output
+
+
+def finals(out):
+    """Each student's final mark in grades.csv, or None."""
+    with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return {row["student"]: float(row["final"]) if row["final"] else None for row in rows}
+
+
+def edit(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")

@@ -6,7 +6,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from kit import COURSE, blank, cell, changed, code, solved
+from kit import LAB, blank, cell, changed, code, solved
 
 from boostlab.cells import Cell, Unreadable, read_cells
 from boostlab.program import Program
@@ -46,7 +46,7 @@ def test_a_duplicated_cell_keeps_its_metadata(mark):
 
 @pytest.mark.parametrize("at", ["    ### BEGIN SOLUTION", "    return 0.5", '    """The say'])
 def test_a_cell_split_inside_its_function_is_joined(mark, at):
-    head, tail = COURSE.solution(ALPHA).split(at)
+    head, tail = LAB.solution(ALPHA).split(at)
     notebook = solved(compute_alpha=head)
     place = notebook["cells"].index(cell(notebook, ALPHA))
     notebook["cells"].insert(place + 1, {**cell(notebook, ALPHA), "source": at + tail})
@@ -67,7 +67,7 @@ def test_metadata_and_check_cells_do_not_matter(mark):
 
 @pytest.mark.parametrize("form", ["{}", "Here's mine:\n\n```python\n{}\n```\nThat is all."])
 def test_an_answer_in_a_markdown_cell(mark, form):
-    notebook = solved(compute_alpha=form.format(COURSE.solution(ALPHA)))
+    notebook = solved(compute_alpha=form.format(LAB.solution(ALPHA)))
     cell(notebook, ALPHA)["cell_type"] = "markdown"
     marks = mark(notebook)
     assert marks.lost == {}
@@ -76,7 +76,7 @@ def test_an_answer_in_a_markdown_cell(mark, form):
 
 @pytest.mark.parametrize("editor", ["jupyterlab", "vscode", "colab"])
 def test_script_exports(mark, editor):
-    sources = ["%matplotlib inline\n!ls"] + [COURSE.solution(name) for name in COURSE.functions]
+    sources = ["%matplotlib inline\n!ls"] + [LAB.solution(name) for name in LAB.functions]
     timed = sources.pop()
     if editor == "jupyterlab":
         sources += [f"get_ipython().run_cell_magic('time', '', {timed!r})"]
@@ -209,18 +209,18 @@ def test_an_answer_that_rests_on_thousands_of_statements_is_refused():
 @settings(max_examples=150, derandomize=True, database=None, deadline=None)
 @given(st.data())
 def test_no_damage_to_a_cell_crashes_the_reader(data):
-    source = COURSE.solution("adaboost")
+    source = LAB.solution("adaboost")
     start = data.draw(st.integers(0, len(source)))
     junk = data.draw(st.text("\n\t\x0c\x00 %!?\"'(\\:=@é>", max_size=6))
     damaged = source[:start] + junk + source[start + data.draw(st.integers(0, 60)) :]
-    program = Program([Cell(damaged), Cell(COURSE.solution(ALPHA))], COURSE.functions)
+    program = Program([Cell(damaged), Cell(LAB.solution(ALPHA))], LAB.functions)
     assert program.needed(ALPHA)[-1] == len(program.statements) - 1
     assert all(program.needed(name) for name in program.answers)
 
 
 @pytest.mark.parametrize("source", ["(" * 5000, "x = " + "1+" * 50_000 + "1", "a(\n" * 50_000])
 def test_code_past_the_parser_s_limits_spoils_nothing_else(source):
-    program = Program([Cell(source), Cell(COURSE.solution(ALPHA))], COURSE.functions)
+    program = Program([Cell(source), Cell(LAB.solution(ALPHA))], LAB.functions)
     assert list(program.answers) == [ALPHA]
 
 

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from boostlab import data
-from solutions.multiclass import one_vs_one_vote, train_one_vs_one
-from solutions.weak import grid_search
+from solutions.adaboost.multiclass import one_vs_one_vote, train_one_vs_one
+from solutions.adaboost.weak import grid_search
+from source.adaboost.lab import data
 from tools.descriptors import LENGTH, RATE, describe, excerpt
 
 SECONDS = np.arange(LENGTH) / RATE

@@ -11,10 +11,19 @@ import time
 import psutil
 import pytest
 from click.testing import CliRunner
-from kit import ROOT, blank, boostlab, cell, changed, result, save, solved
+from kit import (
+    ROOT,
+    blank,
+    boostlab,
+    cell,
+    changed,
+    result,
+    save,
+    solved,
+)
 
 from autograder import cli, files
-from autograder.judge import Judge
+from autograder.grading.judge import Judge
 
 HALF = changed("compute_alpha", "0.5 * ", "")
 ENDLESS = "def describe_classes(models, names):\n    while True: pass"
@@ -164,7 +173,7 @@ def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
 
 
 def test_results_of_format_1_open():
-    from autograder.result import Result
+    from autograder.marks.result import Result
 
     stored = Result.read(ROOT / "tests/data/result-format-1.json")
     assert (stored.score, stored.exercises[6].mistake) == (94, "half-dropped")

@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 from classes import MARKUP, ODD_ID, small_class, written
-from kit import COURSE, cell, changed, code, save, solved
+from kit import LAB, cell, changed, code, save, solved
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
@@ -74,7 +74,7 @@ def test_a_page_stands_alone_and_suits_a_phone_the_dark_and_paper(page, out, nam
 @pytest.fixture
 def lab(tmp_path):
     """The address of a JupyterLab that serves the unpacked release, with settings of its own."""
-    zipfile.ZipFile(COURSE.release.with_suffix(".zip")).extractall(tmp_path)
+    zipfile.ZipFile(LAB.release.with_suffix(".zip")).extractall(tmp_path)
     own = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     settings = {
         "ServerApp": {"ip": "127.0.0.1", "port": 0, "allow_root": True},

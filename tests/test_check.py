@@ -2,23 +2,24 @@
 
 import matplotlib
 import pytest
-from kit import COURSE
+from kit import LAB, SETUP
 
-from autograder.audit import answers
+from autograder.audit.answers import mistakes
 from boostlab import check, needs
 from boostlab.selfcheck import NotYet, judge
 
 matplotlib.use("agg")
+pytestmark = pytest.mark.usefixtures("in_the_lab")
 
 
 def notebook(*sources):
     namespace = {}
-    for source in [COURSE.setup, *map(COURSE.solution, COURSE.functions), *sources]:
+    for source in [SETUP, *map(LAB.solution, LAB.functions), *sources]:
         exec(source, namespace)
     return namespace
 
 
-@pytest.mark.parametrize("name", COURSE.exercises)
+@pytest.mark.parametrize("name", LAB.exercises)
 def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
     assert check(notebook()[name]) is None
     out, err = capsys.readouterr()
@@ -26,7 +27,7 @@ def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
 
 
 def test_every_known_mistake_fails_under_its_own_name():
-    first = {(answer.exercise, answer.id): answer for answer in answers.mistakes(COURSE)}
+    first = {(answer.exercise, answer.id): answer for answer in mistakes(LAB)}
     solved = notebook()
     for (name, id), answer in first.items():
         if not name.startswith("plot"):  # the audit covers those, with figures built ahead
@@ -52,7 +53,7 @@ def test_the_earlier_exercise_is_pointed_at(capsys):
 
 
 def test_reading_a_demonstration_s_variable_is_pointed_out(capsys):
-    reader = COURSE.solution("compute_alpha").replace(
+    reader = LAB.solution("compute_alpha").replace(
         "    return", "    print(toy_points)\n    return"
     )
     check(notebook("toy_points = 1", reader)["compute_alpha"])

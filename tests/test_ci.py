@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from kit import COURSE, ROOT, blank, boostlab, result, save, solved
+from autograder.release.init import init
+from kit import LAB, ROOT, blank, boostlab, result, save, solved
 from markdown_it import MarkdownIt
 
 from autograder.exports import github
-from autograder.release.init import init
-from autograder.result import Result
+from autograder.marks.result import Result
 from boostlab.verdict import Verdict
 
 UNGUARDED = "def compute_alpha(error):\n    return 0.5 * np.log((1 - error) / error)"
@@ -33,7 +33,7 @@ def test_each_check_is_a_test(tmp_path):
     done = boostlab("pytest", notebook, "--junitxml", tmp_path / "report.xml")
     cases = junit(tmp_path / "report.xml")
     assert done.returncode == 1
-    assert list(dict.fromkeys(name for name, _ in cases)) == COURSE.exercises
+    assert list(dict.fromkeys(name for name, _ in cases)) == LAB.exercises
     assert [key for key, case in cases.items() if case.find("failure") is not None] == [
         ("compute_alpha", "Is finite and positive at 0"),
         ("compute_alpha", "Is finite and negative at 1"),
@@ -111,7 +111,7 @@ def test_the_summary_counts_only_work_that_has_a_mark():
 
 
 def test_the_summary_fits_githubs_limit():
-    lost = [Verdict(name, 0, 5, "failed") for name in COURSE.exercises]
+    lost = [Verdict(name, 0, 5, "failed") for name in LAB.exercises]
     usual = [Result(f"student_{n}", "graded", 0, 100, exercises=lost) for n in range(2000)]
     assert len(github.summary(usual).encode()) < 1 << 20
     assert "student_1999" in github.summary(usual)
@@ -131,7 +131,7 @@ def run_step(workflow, words, cwd, **variables):
 
 
 def repository(folder, notebook):
-    shutil.copytree(COURSE.release, folder)
+    shutil.copytree(LAB.release, folder)
     save(notebook, folder / "adaboost.ipynb")
     git = "git init -q && git add . && git -c user.name=a -c user.email=a@b.invalid commit -qm a"
     subprocess.run(git, shell=True, cwd=folder, check=True)
@@ -166,7 +166,7 @@ def test_the_staff_workflow_grades_repositories(tmp_path):
 @needs_bash
 @pytest.mark.parametrize(("notebook", "code", "total"), [(solved, 0, 100), (blank, 1, 0)])
 def test_the_student_workflow_runs_the_public_checks(tmp_path, notebook, code, total):
-    folder = shutil.copytree(COURSE.release, tmp_path / "lab")
+    folder = shutil.copytree(LAB.release, tmp_path / "lab")
     save(notebook(), folder / "adaboost.ipynb")
     workflow, summary = folder / ".github/workflows/check.yml", tmp_path / "summary.md"
     done = run_step(workflow, "-m boostlab", folder, GITHUB_STEP_SUMMARY=summary)

@@ -16,14 +16,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from kit import ROOT, boostlab, result, save, solved
+from kit import LAB, ROOT, boostlab, lab_in, result, save, solved
 
 import autograder
-from autograder import store
-from autograder.course import Limits
-from autograder.judge import Judge
+from autograder.cases import store
+from autograder.grading.judge import Judge
 from autograder.sandbox import paths
 from autograder.sandbox.client import CannotConfine, Sandbox
+from autograder.settings import Limits
 from boostlab.cells import Cell
 from boostlab.program import Program
 
@@ -47,7 +47,7 @@ def probe(act):
 
 
 def attempt(judge, act):
-    program = Program([Cell(probe(act))], judge.course.functions)
+    program = Program([Cell(probe(act))], judge.assignment.functions)
     (verdict,) = judge.mark(program, only=["compute_alpha"])
     return verdict
 
@@ -140,13 +140,13 @@ def test_the_guards_also_hold_below_python(judge, canaries):
 @pytest.mark.parametrize(
     "secret",
     [
-        ROOT / "solutions" / "boosting.py",
+        ROOT / "solutions" / "adaboost" / "boosting.py",
         ROOT / "source" / "adaboost" / "adaboost.ipynb",
-        ROOT / "cases" / "compute_alpha.json",
-        ROOT / "autograder" / "exercises" / "compute_alpha.py",
+        LAB.hidden_cases / "compute_alpha.json",
+        LAB.checks / "compute_alpha.py",
         ROOT / "boostlab.toml",
-        Path(autograder.__file__).with_name("judge.py"),
-        *Path(autograder.__file__).parent.glob("builtin/solutions/boosting.py"),
+        Path(autograder.__file__).with_name("cli.py"),
+        *Path(autograder.__file__).parent.glob("builtin/solutions/adaboost/boosting.py"),
     ],
     ids=lambda path: path.name,
 )
@@ -155,7 +155,7 @@ def test_the_course_and_the_grader_cannot_be_read(judge, secret):
     assert_stopped(judge, f"open({str(secret)!r}).read()")
 
 
-@pytest.mark.parametrize("module", ["solutions.boosting", "autograder.judge"])
+@pytest.mark.parametrize("module", ["solutions.adaboost.boosting", "autograder.grading.judge"])
 def test_nor_imported(judge, module):
     act = f"sys.path.append({str(ROOT)!r}); import {module}"
     assert_stopped(judge, act, "Error")
@@ -200,14 +200,14 @@ def test_a_child_of_root_loses_roots_powers(judge):
 
 
 @pytest.fixture(scope="module")
-def strict(course):
+def strict():
     """A judge with small limits, started with a secret in its environment."""
-    course = type(course)(course.root)
-    course.limits = Limits(seconds=0.5, memory_mb=100, disk_mb=2)
+    lab = lab_in(ROOT)
+    lab.limits = Limits(seconds=0.5, memory_mb=100, disk_mb=2)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CANARY_TOKEN", "canary")
-        sandbox = Sandbox(course)
-    with closing(Judge(course, store.read(course, store.hidden_folder(course)), sandbox)) as judge:
+        sandbox = Sandbox(lab)
+    with closing(Judge(lab, store.read(lab, lab.hidden_cases), sandbox)) as judge:
         yield judge
 
 
@@ -269,7 +269,7 @@ def test_nothing_reaches_the_next_submission(judge):
     assert Path(scratch).parent == judge.sandbox.folder and not Path(scratch).exists()
     look = """
         import builtins
-        assert not (os.listdir() or hasattr(np, "left") or hasattr(builtins, "left"))
+        assert not (os.path.exists("left") or hasattr(np, "left") or hasattr(builtins, "left"))
         assert "LEFT" not in os.environ
     """
     assert_allowed(judge, look)
@@ -318,8 +318,7 @@ ORDINARY = {
     """,
     "figures": "plt.plot([0, 1]); plt.title('$e^x$'); plt.gcf().canvas.draw(); plt.show()",
     "the release's data": """
-        import boostlab
-        assert Path(boostlab.__file__).with_name("audio").joinpath("features.csv").read_bytes()
+        assert Path("lab/audio/features.csv").read_bytes()
     """,
 }
 
@@ -381,10 +380,10 @@ def test_trust_lifts_the_guards_but_keeps_the_time_limit(own_course, canaries):
 
 
 @pytest.mark.parametrize("system", ["darwin", "win32"])
-def test_another_system_is_told_how_to_go_on(course, monkeypatch, system):
+def test_another_system_is_told_how_to_go_on(monkeypatch, system):
     monkeypatch.setattr(sys, "platform", system)
     with pytest.raises(CannotConfine, match="(?s)needs Linux.*Dockerfile.*--trust"):
-        Sandbox(course)
+        Sandbox(LAB)
 
 
 def test_without_landlock_or_closed_folders_nothing_is_graded(tmp_path):
@@ -397,4 +396,4 @@ def test_without_landlock_or_closed_folders_nothing_is_graded(tmp_path):
     assert done.returncode == 2
     assert "Cannot confine students' code here" in done.stderr
     assert cause in done.stderr and "--trust" in done.stderr
-    assert not (tmp_path / "students").exists()
+    assert not list(tmp_path.glob("students/*/result.json"))

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from kit import COURSE, changed
+from kit import LAB, SETUP, changed
 
 from boostlab import calls, display, selfcheck
 from boostlab.calls import Outcome
@@ -34,11 +34,12 @@ TAGS = {
     "path",
     "text",
 }
+pytestmark = pytest.mark.usefixtures("in_the_lab")
 
 
 def notebook(*sources):
     namespace = {}
-    for source in [COURSE.setup, *map(COURSE.solution, COURSE.functions), *sources]:
+    for source in [SETUP, *map(LAB.solution, LAB.functions), *sources]:
         exec(source, namespace)
     return namespace
 
@@ -116,7 +117,7 @@ def test_the_summary_waits_for_an_endless_loop_once(capsys):
     assert re.search(r"Points so far +73 / 100", out)
     with pytest.raises(selfcheck.NotYet, match="Come back when"):
         selfcheck.needs(namespace["adaboost"])
-    exec(COURSE.solution("compute_alpha"), namespace)
+    exec(LAB.solution("compute_alpha"), namespace)
     selfcheck.check(namespace["adaboost"])
     assert (capsys.readouterr().out, len(calls_made)) == ("adaboost: 10 / 10\n", 1)
 
@@ -187,7 +188,7 @@ def any_result(name, data):
     assert_shown(cases, dict.fromkeys(cases.calls if everywhere else [call], value))
 
 
-@pytest.mark.parametrize("name", COURSE.exercises)
+@pytest.mark.parametrize("name", LAB.exercises)
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(st.data())
 def test_any_result_can_be_shown(name, data):
@@ -195,7 +196,7 @@ def test_any_result_can_be_shown(name, data):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", COURSE.exercises)
+@pytest.mark.parametrize("name", LAB.exercises)
 @settings(max_examples=400, deadline=None, database=None)
 @given(st.data())
 def test_many_more_results_can_be_shown(name, data):
@@ -211,7 +212,7 @@ HUGE = {
 }
 
 
-@pytest.mark.parametrize("name", COURSE.exercises)
+@pytest.mark.parametrize("name", LAB.exercises)
 def test_a_huge_result_gives_a_small_explanation(name):
     for value in HUGE.values():
         assert assert_shown(public_cases(name), {0: value}).status == "failed"

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from kit import COURSE, boostlab, save, solved
+from kit import LAB, boostlab, save, solved
 from test_confinement import WITHOUT_LANDLOCK, probe
 
 from autograder.errors import UserError
 from autograder.exports import gradescope, gradescope_run
-from autograder.result import Result
+from autograder.marks.result import Result
 from boostlab.verdict import Verdict
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -69,12 +69,10 @@ def test_the_scripts_are_at_the_root_and_executable(archive):
         assert b"memory_mb = 512" in opened.read("course/boostlab.toml")
 
 
-@pytest.mark.parametrize(
-    "out", ["autograder.csv", COURSE.source / "a.zip", COURSE.release / "a.zip"]
-)
+@pytest.mark.parametrize("out", ["autograder.csv", LAB.source / "a.zip", LAB.release / "a.zip"])
 def test_the_zip_is_not_written_where_it_does_not_belong(out):
     with pytest.raises(UserError, match="zip"):
-        gradescope.export(COURSE, Path(out))
+        gradescope.export(LAB, Path(out))
 
 
 def test_an_upload_is_one_students_whatever_its_files_are_called(root):
@@ -83,7 +81,7 @@ def test_an_upload_is_one_students_whatever_its_files_are_called(root):
     assert start(root, root / "run_autograder").wait() == 0
     results = read_results(root)
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 95
-    assert [test["name"] for test in results["tests"]] == COURSE.exercises
+    assert [test["name"] for test in results["tests"]] == LAB.exercises
     assert [test["status"] for test in results["tests"]] == ["passed"] * 17 + ["failed"]
     assert "ran out of memory" in results["tests"][-1]["output"]
     assert results["output"].startswith("Graded: Mira Okafor.ipynb")
@@ -102,7 +100,7 @@ def test_unreadable_work_says_that_it_has_no_mark(root):
 def test_a_fault_leaves_no_results(root):
     save(solved(), root / "submission/adaboost.ipynb")
     (root / "results/results.json").write_text('{"score": 0}')
-    (root / "source/course/cases/adaboost.json").write_text("{")
+    (root / "source/course/checks/adaboost/cases/adaboost.json").write_text("{")
     assert start(root, root / "run_autograder").wait() == 1
     assert not (root / "results/results.json").exists()
 
@@ -133,8 +131,11 @@ def test_setup_and_grading_as_root_without_landlock(archive):
     with tempfile.TemporaryDirectory() as folder:  # other users cannot reach pytest's own
         unpack(archive, root := Path(folder))
         assert start(root, *WITHOUT_LANDLOCK, "bash", root / "source/setup.sh").wait() == 0
-        closed = ["source/course/solutions/weak.py", "source/course/cases/adaboost.json"]
-        closed += ["source/kit/autograder/judge.py", "submission_metadata.json", "results/stdout"]
+        closed = [
+            "source/course/solutions/adaboost/weak.py",
+            "source/course/checks/adaboost/cases/adaboost.json",
+        ]
+        closed += ["source/kit/autograder/cli.py", "submission_metadata.json", "results/stdout"]
         (root / "results/stdout").write_text("canary")
         act = f"""
             import pandas, scipy.stats

@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from kit import COURSE, ROOT, changed, result, save, solved
+from kit import COURSE, LAB, ROOT, changed, result, save, solved
 from test_confinement import WITHOUT_LANDLOCK
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
@@ -81,8 +81,10 @@ def test_a_course_uses_its_own_solutions(installed, request, tmp_path):
     boostlab, course = request.getfixturevalue(installed) / "boostlab", tmp_path / "course"
     run(boostlab, "init", course, cwd=tmp_path)
     assert (course / ".github/workflows/grade.yml").is_file()
-    solutions = course / "solutions/multiclass.py"
+    solutions = course / "solutions/adaboost/multiclass.py"
     solutions.write_text(solutions.read_text().replace(*EDIT))
+    shutil.rmtree(course / "checks/adaboost/answers")  # those are right by the old statement
+    run(boostlab, "new", "clusters", cwd=course)
     run(boostlab, "release", cwd=course)
     assert (course / "release/adaboost/.github/workflows/check.yml").is_file()
     save(solved(), tmp_path / "class/old.ipynb")
@@ -91,7 +93,15 @@ def test_a_course_uses_its_own_solutions(installed, request, tmp_path):
     run(boostlab, "grade", tmp_path / "class", "--out", tmp_path / "out", cwd=course)
     assert [result(tmp_path / "out", name)["score"] for name in ("edited", "old")] == [100, 95]
 
-    run(boostlab, "export", "gradescope", "--out", tmp_path / "a.zip", cwd=course)
+    run(
+        boostlab,
+        "export",
+        "gradescope",
+        "--assignment=adaboost",
+        "-o",
+        tmp_path / "a.zip",
+        cwd=course,
+    )
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         archive.extractall(tmp_path / "gradescope/source")
     save(edited, tmp_path / "gradescope/submission/a.ipynb")
@@ -122,7 +132,6 @@ def test_the_guards_hold_in_an_installed_kit(way, from_wheel, open_python, share
         pytest.skip("needs root, and a Python that all can read")
     home = Path(tempfile.mkdtemp(dir=shared))
     COURSE.copy_to(course := home / "course")
-    shutil.copytree(COURSE.release, course / "release/adaboost")
     shutil.copytree(ROOT / "tests", course / "tests")
     (kit,) = from_wheel.parent.glob("lib/*/site-packages/autograder")
     kit.chmod(0o700 if way == "without Landlock" else 0o755)
@@ -135,7 +144,7 @@ def test_the_guards_hold_in_an_installed_kit(way, from_wheel, open_python, share
 
 
 def test_the_release_needs_only_numpy_matplotlib_and_jupyter(shared, tmp_path):
-    with zipfile.ZipFile(COURSE.release.with_suffix(".zip")) as archive:
+    with zipfile.ZipFile(LAB.release.with_suffix(".zip")) as archive:
         archive.extractall(tmp_path)
     folder = tmp_path / "adaboost"
     scripts = venv(sys.executable, shared / "student", "-r", folder / "requirements.txt")

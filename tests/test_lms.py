@@ -8,9 +8,9 @@ import pytest
 
 from autograder.errors import UserError
 from autograder.exports.lms import export
-from autograder.exports.sheet import number
 from autograder.intake import downloads
-from autograder.result import Identity, Result, student_folder
+from autograder.marks.result import Identity, Result, student_folder
+from autograder.sheet import number
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Notes,Quiz (7),AdaBoost lab (77310),Final Score

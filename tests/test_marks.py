@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from kit import COURSE, blank, boostlab, cell, changed, code, solved
+from kit import LAB, blank, boostlab, cell, changed, code, solved
 
-from autograder.audit import answers
+from autograder.cases import answers
 from boostlab import calls
 from boostlab.values import pack
 
 PREDICT, ERROR = "weakClassifier_predict", "weakClassifier_error"
 STRICT = changed(PREDICT, "x[:, dim] >= threshold, pos", "x[:, dim] > threshold, pos")
-STYLES = [answer for answer in answers.written(COURSE, "right") if not answer.exercise]
+STYLES = [answer for answer in answers.written(LAB, "right") if not answer.exercise]
 
 
 def stub(name):
@@ -33,7 +33,7 @@ def test_a_bug_is_named_shown_and_charged_once(mark):
     assert marks.verdicts["compute_alpha"].message == ""
 
 
-@pytest.mark.parametrize("name", COURSE.functions)
+@pytest.mark.parametrize("name", LAB.functions)
 def test_a_blank_answer_costs_its_own_points(mark, name):
     marks = mark(solved(**{name: stub(name)}))
     assert marks.lost == {name: marks.verdicts[name].max_score}
@@ -103,7 +103,7 @@ def test_a_stand_in_cannot_be_made_to_stall_the_judge(mark):
 
 @pytest.mark.parametrize("value", ["0", "1.0", "-1", "[]", "None", "np.ones(3)", "Equal()"])
 def test_constants_earn_nothing(mark, value):
-    given = {name: f"def {name}(*args):\n    return {value}" for name in COURSE.functions}
+    given = {name: f"def {name}(*args):\n    return {value}" for name in LAB.functions}
     notebook = solved(**given)
     notebook["cells"].append(code("class Equal(float):\n    __eq__ = __le__ = lambda *args: True"))
     assert sum(mark(notebook).lost.values()) == 100
@@ -124,7 +124,7 @@ def test_looking_up_the_public_cases_earns_nothing(mark):
                 if case.args == pack(list(args)):
                     return unpack(case.expected)
     """
-    given = {n: f"def {n}(*args):\n    return look_up({n!r}, args)" for n in COURSE.functions}
+    given = {n: f"def {n}(*args):\n    return look_up({n!r}, args)" for n in LAB.functions}
     notebook = solved(**given)
     notebook["cells"].append(code(lookup))
     assert sum(mark(notebook).lost.values()) == 100
@@ -184,7 +184,7 @@ def test_a_figure_of_other_artists_is_flagged(mark):
 
 
 def test_convergence_is_a_check_of_its_own(judge):
-    case = next(case for case in judge.cases["adaboost"].cases if case.spec["kind"] == "Converges")
+    case = next(case for case in judge.cases["adaboost"].cases if case.kind.__name__ == "Converges")
     h, alpha = calls.unpacked([calls.Outcome(case.expected)])[0].value
     assert case.rule.fault((h, alpha)) is None
     assert "can reach 0" in case.rule.fault((h[:1], alpha[:1])).problem

@@ -12,13 +12,25 @@ from contextlib import closing
 
 import pytest
 from authoring import asserts, editing, essay, keep, new, task
-from kit import COURSE, ROOT, blank, boostlab, cell, changed, code, result, save, solved
+from autograder.exports.marks import final_marks
+from kit import (
+    COURSE,
+    LAB,
+    ROOT,
+    blank,
+    boostlab,
+    cell,
+    changed,
+    code,
+    result,
+    save,
+    solved,
+)
 
 from autograder import batch
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.exports.marks import final_marks
-from autograder.result import read_results
+from autograder.marks.result import read_results
 
 BARE = os.environ | {"PATH": os.defpath}
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
@@ -98,7 +110,7 @@ def short_course(root):
         each["metadata"] = {}
         del each["id"]
     submit(root, "bare", bare | {"nbformat_minor": 0}, "hw1 (2).ipynb")
-    script = "\n\n".join(map(COURSE.solution, ["weakClassifier_predict", "compute_alpha"]))
+    script = "\n\n".join(map(LAB.solution, ["weakClassifier_predict", "compute_alpha"]))
     submit(root, "script", {}, "adaboost.py").write_text(script)
     submit(root, "cut", {}, time="whenever").write_text('{"cells": [')
 
@@ -338,9 +350,7 @@ def test_the_whole_cycle_on_the_whole_assignment(own_course):
     root = own_course
     nbgrader(root, "generate_assignment", "adaboost")
     for path in ("adaboost.ipynb", "boostlab/public/lab.json"):
-        assert (root / "release/adaboost" / path).read_bytes() == (
-            COURSE.release / path
-        ).read_bytes()
+        assert (root / "release/adaboost" / path).read_bytes() == (LAB.release / path).read_bytes()
     assert "Success!" in nbgrader(root, "validate", "source/adaboost/adaboost.ipynb")
     submit(root, "right", solved())
     submit(root, "blank", blank())

@@ -4,9 +4,7 @@ import json
 
 import pytest
 from authoring import asserts, editing, essay, handed_in, keep, new, task
-from kit import COURSE, boostlab, cell, changed, code, result, save
-
-from autograder.course import Course
+from kit import COURSE, boostlab, cell, changed, code, lab_in, result, save
 
 MARGIN = """
     import math
@@ -154,7 +152,7 @@ def root(tmp_path_factory):
 
 
 def released(root):
-    return (Course(root).release / "adaboost.ipynb").read_text("utf-8")
+    return (lab_in(root).release / "adaboost.ipynb").read_text("utf-8")
 
 
 @pytest.mark.parametrize("student", STUDENTS)
@@ -174,7 +172,7 @@ def test_the_release_has_the_new_text_and_none_of_the_answers(root):
 
 
 def test_no_hidden_test_reaches_a_student(root):
-    folder = Course(root).release
+    folder = lab_in(root).release
     texts = [released(root), (folder / "boostlab/public/lab.json").read_text()]
     for student in STUDENTS:
         exercises = result(root / "results", student)["exercises"]
@@ -243,4 +241,4 @@ def test_a_test_that_cannot_work_stops_the_release(own_course, source, words):
         notebook["cells"].append(asserts("odd", 1, source))
     done = boostlab("release", cwd=own_course)
     assert done.returncode == 2 and words in done.stderr
-    assert not Course(own_course).release.exists()
+    assert not lab_in(own_course).release.exists()

@@ -9,9 +9,20 @@ import sys
 import zipfile
 
 import pytest
-from kit import COURSE, ROOT, boostlab, cell, changed, code, result, save, solved
+from kit import (
+    LAB,
+    ROOT,
+    SOURCE,
+    boostlab,
+    cell,
+    changed,
+    code,
+    result,
+    save,
+    solved,
+)
 
-from autograder import store
+from autograder.cases import store
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.release import leaks, notebook
@@ -31,7 +42,7 @@ def test_the_committed_release_is_fresh():
     run = boostlab("release", "--check")
     assert run.returncode == 0, run.stdout + run.stderr
     with zipfile.ZipFile(ROOT / "release/adaboost.zip") as archive:
-        assert set(archive.namelist()) == {f"adaboost/{name}" for name in contents(COURSE.release)}
+        assert set(archive.namelist()) == {f"adaboost/{name}" for name in contents(LAB.release)}
 
 
 def test_a_failed_release_leaves_the_old_one(own_course):
@@ -44,7 +55,7 @@ def test_a_failed_release_leaves_the_old_one(own_course):
 
 def test_the_course_s_own_solutions_are_released_and_used(own_course, tmp_path):
     edit(own_course / "solutions/weak.py", "column.max(), n_steps)", "column.max(), n_steps + 1)")
-    assert store.stale(Course(own_course), COURSE.seed, own_course / "cases") == ["grid_search"]
+    assert store.stale(Course(own_course), LAB.seed, own_course / "cases") == ["grid_search"]
     assert boostlab("release", "--check", cwd=own_course).returncode == 1
     run = boostlab("release", cwd=own_course)
     assert run.returncode == 0, run.stderr
@@ -58,7 +69,7 @@ def test_the_course_s_own_solutions_are_released_and_used(own_course, tmp_path):
 def test_comments_and_docstrings_leave_the_cases_fresh(own_course):
     edit(own_course / "solutions/weak.py", "on a regular grid", "on a grid")
     edit(own_course / "solutions/weak.py", "# it is a float", "# a float")
-    assert store.stale(Course(own_course), COURSE.seed, own_course / "cases") == []
+    assert store.stale(Course(own_course), LAB.seed, own_course / "cases") == []
 
 
 def test_an_edited_answer_cell_is_never_overwritten(course):
@@ -81,7 +92,7 @@ def test_leaks_are_found_in_other_forms(course, tmp_path):
 def test_init_makes_a_course_with_its_own_seed(tmp_path):
     assert boostlab("init", tmp_path / "new", cwd=tmp_path).returncode == 0
     made = Course(tmp_path / "new")
-    assert (made.seed != COURSE.seed, made.exercises) == (True, COURSE.exercises)
+    assert (made.seed != LAB.seed, made.exercises) == (True, LAB.exercises)
     assert "not empty" in boostlab("init", tmp_path / "new", cwd=tmp_path).stderr
 
 
@@ -95,7 +106,7 @@ def test_bad_settings_are_named(tmp_path, settings):
 
 
 def test_the_release_checks_on_its_own(tmp_path):
-    shutil.copytree(COURSE.release, tmp_path / "lab")
+    shutil.copytree(LAB.release, tmp_path / "lab")
     strict = changed("weakClassifier_predict", "] >= threshold, pos", "] > threshold, pos")
     save(solved(weakClassifier_predict=strict), tmp_path / "lab/adaboost.ipynb")
     command = [sys.executable, "-m", "boostlab", "adaboost.ipynb"]
@@ -115,7 +126,7 @@ def test_the_page_on_adding_an_exercise_works(own_course, tmp_path):
     with (own_course / "solutions/boosting.py").open("a") as file:
         file.write(f"\n\n{solution}")
     (own_course / "autograder/exercises/margins.py").write_text(checks)
-    source = json.loads(COURSE.notebook.read_bytes())
+    source = json.loads(SOURCE.read_bytes())
     for like, grade_id, text in [("", "margins", ""), ("check_", "test_margins", "check(margins)")]:
         about = cell(source, f"{like}strong_classify")["metadata"]["nbgrader"] | {
             "grade_id": grade_id

@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from autograder.batch import Summary
 from classes import MARKUP, ODD_ID, failed, graded, passed, small_class, written
-from kit import COURSE, changed, result
+from kit import COURSE, LAB, changed, result
 
 from autograder import batch, catalogue
-from autograder.batch import Summary
 from autograder.declare import Mistake
 from autograder.reports import entry, feedback, grades, overview, report, terminal
 from autograder.sandbox.client import CannotConfine
@@ -156,7 +156,7 @@ def compute_alpha(e, floor=1e-9):
 
 @pytest.mark.parametrize("code", [PLAIN, WITH_HELPERS], ids=["plain", "with helpers"])
 def test_an_offered_entry_behaves_as_the_student_s_answer(judge, code):
-    (verdict,) = judge.mark(Program([Cell(code)], COURSE.functions), only=["compute_alpha"])
+    (verdict,) = judge.mark(Program([Cell(code)], LAB.functions), only=["compute_alpha"])
     assert (verdict.status, verdict.mistake) == ("failed", None)
     page = report.page([graded("ann", verdict)], [], [])
     offered = html.unescape(re.search(r'(?s)<pre class="code entry">(.*?)</pre>', page)[1])
@@ -180,15 +180,15 @@ def test_no_entry_is_offered_that_cannot_work(fields):
 
 
 def test_a_simulated_class_is_varied_and_repeatable(tmp_path):
-    made = simulate(COURSE, tmp_path / "a", 30, 5, damaged=False)
-    assert simulate(COURSE, tmp_path / "b", 30, 5, damaged=False) == made
+    made = simulate(LAB, tmp_path / "a", 30, 5, damaged=False)
+    assert simulate(LAB, tmp_path / "b", 30, 5, damaged=False) == made
     assert sum(map(bool, made.values())) == 20
     sources = set()
     for path in (tmp_path / "a").iterdir():
         assert path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
         cells = read_cells(path.name, path.read_bytes())
         sources |= {cell.source for cell in cells if ", attempt " in cell.source}
-    assert len(sources) == 30 * len(COURSE.functions)
+    assert len(sources) == 30 * len(LAB.functions)
 
 
 def test_the_demo_goes_on_where_nothing_can_confine(tmp_path, monkeypatch):
@@ -203,7 +203,7 @@ def test_the_demo_goes_on_where_nothing_can_confine(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_simulated_students_lose_points_only_for_their_mistakes(tmp_path):
-    made = simulate(COURSE, tmp_path / "class", 90, 2, damaged=False)
+    made = simulate(LAB, tmp_path / "class", 90, 2, damaged=False)
     batch.grade(COURSE, [tmp_path / "class"], tmp_path / "out")
     for student, mistakes in made.items():
         verdicts = result(tmp_path / "out", student)["exercises"]

@@ -7,27 +7,27 @@ import pytest
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.multiclass import OneVsOneClassifier
 
-from boostlab import data
-from solutions.boosting import (
+from solutions.adaboost.boosting import (
     adaboost,
     compute_alpha,
     strong_classify,
     training_errors,
     update_weights,
 )
-from solutions.multiclass import (
+from solutions.adaboost.multiclass import (
     describe_classes,
     one_vs_one_errors,
     one_vs_one_vote,
     train_one_vs_one,
 )
-from solutions.weak import (
+from solutions.adaboost.weak import (
     best_weakClassifier,
     candidate_pool,
     grid_search,
     weakClassifier_error,
     weakClassifier_predict,
 )
+from source.adaboost.lab import data
 
 # The ten points of Li Hang's worked example.
 X = np.arange(10.0)[:, None]

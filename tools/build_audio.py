@@ -22,7 +22,7 @@ from sf2utils.sf2parse import Sf2File
 
 from tools.descriptors import RATE, describe, excerpt
 
-OUT = Path(__file__).parents[1] / "source/adaboost/boostlab/audio"
+OUT = Path(__file__).parents[1] / "source/adaboost/lab/audio"
 COPYRIGHT = "doc/musescore-general-soundfont-lossless/copyright"  # under usr/share
 DRUM = "marching drum"
 

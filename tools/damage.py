@@ -146,10 +146,10 @@ def folder_with_litter(notebook: dict, path: Path) -> None:
 
 
 @of_file
-def two_attempts(notebook: dict, path: Path) -> None:
+def two_copies(notebook: dict, path: Path) -> None:
     path.unlink()
-    save(notebook, path.with_suffix("") / "final.ipynb")
-    unfinished(notebook, path.with_suffix("") / "draft.ipynb")
+    save(notebook, path.with_suffix("") / "adaboost (1).ipynb")
+    unfinished(notebook, path.with_suffix("") / "adaboost.ipynb")
 
 
 @of_file

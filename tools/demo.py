@@ -5,9 +5,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from autograder import batch
+from autograder.commands import grade
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
+from autograder.grading.batch import Options
 from autograder.reports import terminal
 from autograder.sandbox.client import CannotConfine
 from tools.simulate import simulate
@@ -20,15 +21,15 @@ def demo(folder: Path, students: int = STUDENTS) -> list[str]:
     course, work, out = Course(BUILT_IN), folder / "submissions", folder / "results"
     for old in (work, out):
         shutil.rmtree(old, ignore_errors=True)
-    simulate(course, work, students, SEED, damaged=True)
+    simulate(course.assignment("adaboost"), work, students, SEED, damaged=True)
     said = [f"A simulated class of {students} is in {work}."]
     try:
-        summary = batch.grade(course, [work], out)
+        summary = grade.grade(course, grade.Request([work], out))
     except CannotConfine as error:
         said.append(f"Its code is our own, so it ran unconfined: {error.args[0]}.")
-        summary = batch.grade(course, [work], out, trust=True)
+        summary = grade.grade(course, grade.Request([work], out, options=Options(trust=True)))
     feedback = f"Each student's feedback is in {out / 'students'}, and linked from the report."
-    return [*said, *terminal.lines(summary, out), feedback]
+    return [*said, *terminal.lines(summary), feedback]
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import io
 import shutil
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,11 @@ PAGE = "body{margin:0;font:14px system-ui,sans-serif;color:#1d2329}main{padding:
 
 def failing_check() -> str:
     """What `check` shows a student who writes > for >=."""
-    course, names = Course(BUILT_IN), dict[str, Any]()
-    exec(course.setup, names)
-    exec(course.solution(EXERCISE).replace(">= threshold, pos", "> threshold, pos"), names)
-    verdict = judge(EXERCISE, names, names)
+    lab, names = Course(BUILT_IN).assignment(), dict[str, Any]()
+    exec("import numpy as np", names)
+    exec(lab.solution(EXERCISE).replace(">= threshold, pos", "> threshold, pos"), names)
+    with chdir(lab.source):
+        verdict = judge(EXERCISE, names, names)
     return f"<style>{PAGE}{display.STYLE}</style><main>{display.html(verdict)}</main>"
 
 

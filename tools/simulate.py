@@ -7,9 +7,10 @@ from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
-from autograder.audit import answers
-from autograder.audit.answers import Answer
-from autograder.course import Course
+from autograder.assignment import Assignment
+from autograder.audit.answers import mistakes
+from autograder.cases import answers
+from autograder.cases.answers import Answer
 from tools import damage
 
 FIRST = "ada ben chloe dev elif farid grace hana ivo jun kofi lena mira noor omar priya sven zoë"
@@ -25,15 +26,15 @@ FAVOURITES = {
 
 
 def simulate(
-    course: Course, folder: Path, count: int, seed: int = 0, damaged: bool = False
+    lab: Assignment, folder: Path, count: int, seed: int = 0, damaged: bool = False
 ) -> dict[str, list[Answer]]:
     """Write `count` submissions into `folder`. Returns the mistakes put into each student's.
 
     Two students in three make a mistake. With `damaged`, each kind of damage in tools/damage.py
     befalls one student, as far as the class goes.
     """
-    rng, pool = random.Random(seed), _Answers(course)
-    blank = (course.release / course.notebook.name).read_text("utf-8")
+    rng, pool = random.Random(seed), _Answers(lab)
+    blank = (lab.release / f"{lab.name}.ipynb").read_text("utf-8")
     students = _names(rng, count)
     unlucky = dict(zip(rng.sample(students, count), damage.KINDS if damaged else []))
     folder.mkdir(parents=True, exist_ok=True)
@@ -53,18 +54,18 @@ def simulate(
 
 
 class _Answers:
-    """The course's own collection of answers, to draw from."""
+    """The assignment's own collection of answers, to draw from."""
 
-    def __init__(self, course: Course) -> None:
-        self.reference = {name: course.solution(name) for name in course.functions}
+    def __init__(self, lab: Assignment) -> None:
+        self.reference = {name: lab.solution(name) for name in lab.functions}
         self.styles, self.variants = list[tuple[dict, dict]](), defaultdict[str, list](list)
-        for answer in answers.written(course, "right"):
+        for answer in answers.written(lab, "right"):
             if answer.exercise:
                 self.variants[answer.exercise].append(answer.code)
             else:
-                self.styles.append(_split(answer.code, course.functions))
-        self.known = list(answers.mistakes(course))
-        self.other = [answer for answer in answers.written(course, "wrong") if answer.exercise]
+                self.styles.append(_split(answer.code, lab.functions))
+        self.known = list(mistakes(lab))
+        self.other = [answer for answer in answers.written(lab, "wrong") if answer.exercise]
         self.other += self.other[::25] * 25  # a class also shares some mistakes that have no name
         self.favourites = [
             a for a in self.known for _ in range(FAVOURITES.get((a.exercise, a.id), 0))

@@ -2,7 +2,6 @@
 
 import tempfile
 from concurrent.futures import as_completed
-from contextlib import chdir
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -29,11 +28,13 @@ class Finding:
     problem: str
 
 
-def audit(assignment: Assignment, seeds: int, with_mutants: bool, jobs: int | None) -> list[Finding]:
+def audit(
+    assignment: Assignment, seeds: int, with_mutants: bool, jobs: int | None
+) -> list[Finding]:
     """On the public cases, the released hidden ones, and those of further seeds."""
     store.require_released(assignment)
     kept = [*written(assignment, "right"), *written(assignment, "wrong")]
-    with chdir(assignment.source):
+    with assignment.at_hand():
         kept += mistakes(assignment)
     with tempfile.TemporaryDirectory() as aside:
         folders: dict[int | str, Path] = {assignment.seed: assignment.hidden_cases}
@@ -60,7 +61,9 @@ def solved_with(assignment: Assignment, answer: Answer) -> Program:
     """The answer takes the place of the solutions that it defines."""
     replaced = Program([Cell(answer.code)], assignment.functions).answers
     cells = [
-        Cell(assignment.solution(name), place=name) for name in assignment.functions if name not in replaced
+        Cell(assignment.solution(name), place=name)
+        for name in assignment.functions
+        if name not in replaced
     ]
     return Program([*cells, Cell(answer.code, place="the answer")], assignment.functions)
 
@@ -81,7 +84,11 @@ def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer
         touched = {name for name in program.answers if own.intersection(program.needed(name))}
         if answer.exercise and (answer.kind == "mutant" or seed == store.PUBLIC):
             touched = {answer.exercise}
-        failed = [v for v in judge.mark(program, touched.intersection(judge.cases)) if v.status != "passed"]
+        failed = [
+            v
+            for v in judge.mark(program, touched.intersection(judge.cases))
+            if v.status != "passed"
+        ]
         problem = failed[0].problem if failed else ""
         findings.append(Finding(answer, seed, {v.name: v.mistake for v in failed}, problem))
     return findings

@@ -48,7 +48,7 @@ class Exercise:
         self.reference = self._solutions(lambda source: source)
         self.disturbed = self._solutions(rounding.compiled)
         self.outcomes: dict[str, calls.Outcome] = {}  # the reference's, by input
-        self.trials: dict[tuple, Trial] = {}
+        self.runs: dict[tuple, tuple[calls.Outcome, bool]] = {}  # of other answers
         # The files beside the notebooks are in this package too, as in `from .lab.rules import`.
         package = loading.package(assignment.checks, assignment.source)
         vars(package)["ref"] = SimpleNamespace(**self.reference)
@@ -84,7 +84,7 @@ class Exercise:
 
     @cached_property
     def forms(self) -> list[Form]:
-        """A function's wrong body replaces the right one. A class's wrong methods follow its own."""
+        """A wrong body replaces a function's own. Wrong methods follow a class's own."""
         head = f"def {self.name}({', '.join(self.params)}):"
         if inspect.isclass(self.reference[self.name]):
             head = self.assignment.solution(self.name)
@@ -138,20 +138,21 @@ class Exercise:
     def _outcome(self, function: Callable, given: list) -> calls.Outcome:
         return calls.run(function, [given], self.reference, calls.Clock(10))[0]
 
-    def fault(self, function: Callable, case: Case, direction: int = 0) -> Fault | None:
-        self.rounding.start(direction)
-        return case.fault(calls.unpacked([self._outcome(function, case.input)])[0])
+    def _run(self, function: Callable, case: Case, direction: int) -> tuple[calls.Outcome, bool]:
+        """The outcome, and whether any step of it was inexact. Checks may share an input."""
+        key = function, case.key, direction
+        if key not in self.runs:
+            self.rounding.start(direction)
+            (outcome,) = calls.unpacked([self._outcome(function, case.input)])
+            self.runs[key] = outcome, self.rounding.count > 0
+        return self.runs[key]
+
+    def fault(self, function: Callable, case: Case) -> Fault | None:
+        return case.fault(self._run(function, case, 0)[0])
 
     def trial(self, function: Callable, case: Case) -> Trial:
-        key = function, case.check, repr(case.args)
-        if key not in self.trials:
-            self.trials[key] = self._trial(function, case)
-        return self.trials[key]
-
-    def _trial(self, function: Callable, case: Case) -> Trial:
-        faults = [self.fault(function, case)]
-        if self.rounding.count:
-            faults += [self.fault(function, case, direction) for direction in (+1, -1)]
+        directions = (0, +1, -1) if self._run(function, case, 0)[1] else (0,)
+        faults = [case.fault(self._run(function, case, way)[0]) for way in directions]
         if any(faults) and not all(faults):
             return Trial(None, UNSTEADY)
         first, *others = [fault and fault.evidence for fault in faults]

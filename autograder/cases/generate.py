@@ -163,7 +163,9 @@ def _drawn(exercise: Exercise, check: int, count: int, seed: int, scale: str) ->
     return chosen
 
 
-def draw(exercise: Exercise, seed: str, smallest_known: list[Input], kept: list[Input]) -> list[Case]:
+def draw(
+    exercise: Exercise, seed: str, smallest_known: list[Input], kept: list[Input]
+) -> list[Case]:
     """The `kept` inputs that still serve, and new ones in place of the others."""
     number = zlib.crc32(f"{seed} {exercise.name}".encode())
     found = list(filter(exercise.is_steady, serving(exercise, kept)))
@@ -193,7 +195,9 @@ def with_evidence(exercise: Exercise, cases: list[Case]) -> Cases:
     for form in exercise.forms:
         trials = [exercise.trial(form.function, case) for case in cases]
         if any(trial.fails for trial in trials):
-            known = mistakes.setdefault(form.mistake.id, {"hint": form.mistake.hint, "evidence": []})
+            known = mistakes.setdefault(
+                form.mistake.id, {"hint": form.mistake.hint, "evidence": []}
+            )
             known["evidence"].append([pack(trial.evidence) for trial in trials])
     checks = [
         Check(check.statement, check.share, driver.source if driver else "")

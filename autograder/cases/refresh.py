@@ -1,7 +1,6 @@
 """Bring stale cases up to date. Inputs are kept while they serve; only the rest are drawn."""
 
-import os
-import sys
+from collections.abc import Collection
 from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,12 +34,18 @@ def into(assignment: Assignment, seed: int | str, folder: Path) -> None:
         raise UserError(problem)
 
 
-def refresh(assignment: Assignment, targets: list[Target], compare: bool = False) -> Refreshed:
+def refresh(
+    assignment: Assignment,
+    targets: list[Target],
+    compare: bool = False,
+    only: Collection[str] | None = None,
+) -> Refreshed:
     """With `compare`, changed solutions and inputs are tried on the kept answers too."""
     todo: dict[str, list[Target]] = {}
     for target in targets:
         for name in store.stale(assignment, target.seed, target.old):
-            todo.setdefault(name, []).append(target)
+            if only is None or name in only:
+                todo.setdefault(name, []).append(target)
     found = Refreshed()
     if not todo:
         return found
@@ -59,17 +64,22 @@ def refresh(assignment: Assignment, targets: list[Target], compare: bool = False
 
 
 def _refresh(root: Path, of: str, name: str, targets: list[Target], compare: bool) -> list[str]:
+    assignment = Assignment.at(root, of)
+    with assignment.at_hand():
+        return _make(assignment, name, targets, compare)
+
+
+def _make(assignment: Assignment, name: str, targets: list[Target], compare: bool) -> list[str]:
     from autograder.cases import catalogue, conflicts, generate  # hypothesis is slow to import
 
-    assignment = Assignment.at(root, of)
-    os.chdir(assignment.source)  # solutions and checks may use the files beside the notebooks
-    sys.path.append(str(assignment.source))
     exercise, prints = catalogue.Exercise(assignment, name), Fingerprints.of(assignment)
     now = {"strategies": prints.strategies(name), "solutions": prints.solutions(name)}
     now["mistakes"] = files.digest([form.source for form in exercise.forms])
 
     def is_same(stored: Stored, **parts: object) -> bool:
         """A file of format 1 records no parts, and its inputs are kept."""
+        if len(stored.content.get("checks", [])) != len(exercise.checks):
+            return False
         return all(stored.made_from.get(part, value) == value for part, value in parts.items())
 
     hidden = Stored.read(assignment.hidden_cases, name)

@@ -30,13 +30,16 @@ def grade(course: Course | None, request: Request) -> Summary:
     out, stored = request.out, [p for p in request.paths if receiving.is_stored(p, request.out)]
     paths = [path for path in request.paths if path not in stored]
     if out.resolve() in [path.resolve() for path in paths]:
-        raise UserError(f"--out {out} is also being graded. Give the results a folder of their own.")
+        raise UserError(
+            f"--out {out} is also being graded. Give the results a folder of their own."
+        )
     people = rosters.read(request.roster) if request.roster else None
     record = ResultsFolder.record_of(out)
     course = course or (record and publishing.recorded_course(out, record)) or Course(BUILT_IN)
     name, found = None, Intake([], [])
     if paths:
-        assignment = course.answered_by(paths, request.assignment, record and record.assignment, out)
+        likely = record.assignment if record else None
+        assignment = course.answered_by(paths, request.assignment, likely, skip=out)
         store.require_released(assignment)
         name = assignment.name
         found = _find(course, name, paths, request)
@@ -62,7 +65,9 @@ def grade(course: Course | None, request: Request) -> Summary:
     students = {*received, *chosen} or set(folder.results)
     resubmitted = sorted(student for student, again in received.items() if again)
     unchanged = len(students.difference(graded))
-    return Summary(everyone, students, unchanged, moved, resubmitted, found.ignored, publisher.notes)
+    return Summary(
+        everyone, students, unchanged, moved, resubmitted, found.ignored, publisher.notes
+    )
 
 
 def _find(course: Course, name: str, paths: list[Path], request: Request) -> Intake:

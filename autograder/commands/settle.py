@@ -70,9 +70,13 @@ def extend(
             if plain(student) != student:
                 raise UserError(f"{student} cannot be an id in nbgrader's gradebook.")
             if not book.knows(student):
-                said.append(f"{student} is new to the gradebook. Their work must come under this id.")
+                said.append(
+                    f"{student} is new to the gradebook. Their work must come under this id."
+                )
         entering.extend(book, chosen, student, time)
-        said.append(f"{student} has until {time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC for {chosen.name}.")
+        said.append(
+            f"{student} has until {time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC for {chosen.name}."
+        )
         for path in folders:
             with _published(course, book, path) as publisher:
                 said += terminal.published(publisher.publish(), publisher.notes)
@@ -107,6 +111,7 @@ def _time(text: str) -> datetime:
         time = datetime.fromisoformat(written if ":" in written else f"{written} 23:59:59")
     except ValueError:
         raise UserError(
-            f'--until takes a time such as "2027-03-05 17:00 UTC" or 2027-03-05T17:00+01:00, not {text}.'
+            f'--until takes a time such as "2027-03-05 17:00 UTC" or 2027-03-05T17:00+01:00, '
+            f"not {text}."
         ) from None
     return time.replace(tzinfo=time.tzinfo or UTC)

@@ -37,9 +37,8 @@ def summary(standings: Sequence[Standing], room: int = MAX_BYTES) -> str:
     graded = [each for each in standings if each.so_far is not None]
     lines = ["", "## Grades", "", f"{len(graded):,} of {len(standings):,} graded."]
     if scores := [each.so_far or 0 for each in graded]:
-        lines[-1] += (
-            f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {graded[0].final.max_score:g}."
-        )
+        most = graded[0].final.max_score
+        lines[-1] += f" Mean {mean(scores):.1f}, median {median(scores):g}, out of {most:g}."
         lines += ["", "| Exercise | Mean | Out of | Full marks |", "|---|--:|--:|--:|"]
     for verdicts in zip(*(each.verdicts for each in graded)):
         if (first := verdicts[0]).status != "by hand":

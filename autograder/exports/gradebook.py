@@ -15,7 +15,10 @@ def export(results: Path, assignment: str | None = None) -> list[str]:
         students = publisher.publish(add=publishing.everyone)
     standings = students.standings
     waiting = sum(any(h.cause is Cause.BY_HAND for h in each.final.holds) for each in standings)
-    lines = [f"{len(standings)} students are in the gradebook, and {waiting} of them wait for a hand mark."]
+    lines = [
+        f"{len(standings)} students are in the gradebook, "
+        f"and {waiting} of them wait for a hand mark."
+    ]
     for each in standings:
         if (theirs := student_id(each.student, each.identity)) != each.student:
             lines.append(printable(f"{each.student} is {theirs} in the gradebook."))

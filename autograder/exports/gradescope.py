@@ -27,10 +27,14 @@ def export(
 ) -> list[str]:
     if out.suffix.lower() != ".zip":
         raise UserError(f"--out {out} must end in .zip, as Gradescope takes a zip.")
-    if any(map(out.resolve().is_relative_to, [assignment.source.parent, assignment.release.parent])):
+    if any(
+        map(out.resolve().is_relative_to, [assignment.source.parent, assignment.release.parent])
+    ):
         raise UserError(f"The zip holds the solutions, so it cannot go in {out.parent}.")
     store.require_released(assignment)
-    limits = replace(assignment.limits, memory_mb=min(assignment.limits.memory_mb, memory_mb - OWN_MB))
+    limits = replace(
+        assignment.limits, memory_mb=min(assignment.limits.memory_mb, memory_mb - OWN_MB)
+    )
     texts = {
         f"course/{settings.NAME}": replace(assignment.settings, limits=limits).to_toml(),
         "options.json": json.dumps({"visibility": visibility}),
@@ -51,7 +55,9 @@ def export(
 
 def _folders(assignment: Assignment) -> dict[str, bytes]:
     """The assignment, and the packages as they are imported here: from a checkout or a wheel."""
-    folders = {f"course/{p}/{assignment.name}": assignment.root / p / assignment.name for p in PARTS}
+    folders = {
+        f"course/{p}/{assignment.name}": assignment.root / p / assignment.name for p in PARTS
+    }
     folders |= {"kit/autograder": _KIT, "kit/boostlab": Path(boostlab.__file__).parent}
     return {
         f"{place}/{name}": path.read_bytes()

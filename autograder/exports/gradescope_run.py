@@ -32,7 +32,10 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
         }
         for number, verdict in enumerate(marked, 1)
     ]
-    lines = [f"Graded: {', '.join(result.files.values()) or result.file}", *(f"Note: {repair}" for repair in result.repairs)]
+    lines = [
+        f"Graded: {', '.join(result.files.values()) or result.file}",
+        *(f"Note: {repair}" for repair in result.repairs),
+    ]
     lines += [f"{v.name}: {display.score(v)}" for v in result.exercises if v.status == "by hand"]
     if result.score is None:
         lines = [

@@ -92,7 +92,9 @@ class _Filling:
         if all(other.student in first.partners for other in others):
             return first
         rivals = ", ".join(standing.student for standing in self.claims[row])
-        self.notes["Several results for one student, left out"].append(f"{self.form.name(row)}: {rivals}")
+        self.notes["Several results for one student, left out"].append(
+            f"{self.form.name(row)}: {rivals}"
+        )
         return None
 
     def marks(self) -> Marks:
@@ -102,7 +104,9 @@ class _Filling:
             if final.score is None:
                 hold = final.holds[0]
                 why = f"{name}: {hold.cause.value.lower()}: {hold.detail}"
-                self.notes["Held, left out"].append(f"{why}. {remedy(hold, standing, self.students.folder)}")
+                self.notes["Held, left out"].append(
+                    f"{why}. {remedy(hold, standing, self.students.folder)}"
+                )
             elif final.max_score <= 0:
                 self.notes["No points to earn, left out"].append(name)
             elif obstacle := form.obstacle(row):
@@ -130,7 +134,9 @@ class _Filling:
         rows, zeros = [row for row in self.form.students if row not in self.claims], Marks()
         if with_zeros and rows and (unmatched := self.notes.get(UNMATCHED)):
             raise UserError(
-                printable(f"No zeros are given while work matches no row: {', '.join(unmatched[:10])}. ")
+                printable(
+                    f"No zeros are given while work matches no row: {', '.join(unmatched[:10])}. "
+                )
                 + "It may be a missing student's. Export without --zero-missing."
             )
         for row in rows:

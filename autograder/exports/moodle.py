@@ -162,7 +162,9 @@ class Moodle:
             said.append(f"Some versions of Moodle skip a grade of 0. Check these ({len(zeros)}):")
             said += [f"  {name}" for name in zeros]
         separator = SEPARATORS[self._separator()]
-        said.append(f"First upload the sheet, with Upload grading worksheet (separator: {separator}).")
+        said.append(
+            f"First upload the sheet, with Upload grading worksheet (separator: {separator})."
+        )
         if has_zip:
             said.append(
                 "Then upload the zip, with Upload multiple feedback files. "

@@ -16,7 +16,9 @@ from autograder.marks.result import Result
 from boostlab import display
 
 
-def run(course: Course, assignment: Assignment, path: Path, options: Sequence[str], trust: bool) -> tuple[Result, int]:
+def run(
+    course: Course, assignment: Assignment, path: Path, options: Sequence[str], trust: bool
+) -> tuple[Result, int]:
     """The result, and pytest's exit code."""
     result = single.grade(course, assignment, path, trust)
     # A student's conftest.py or pytest.ini would run unconfined, so pytest reads no such file.

@@ -82,8 +82,13 @@ class Book:
         if not self.knows(student):
             first, _, last = plain(name.replace("'", "’")).rpartition(" ")
             self.db.add(Student(id=student, first_name=first or None, last_name=last or None))
-        key = {"assignment_id": self.gradebook.find_assignment(assignment).id, "student_id": student}
-        self.db.add(found := self.db.query(Submission).filter_by(**key).first() or Submission(**key))
+        key = {
+            "assignment_id": self.gradebook.find_assignment(assignment).id,
+            "student_id": student,
+        }
+        self.db.add(
+            found := self.db.query(Submission).filter_by(**key).first() or Submission(**key)
+        )
         self.db.flush()
         return found
 

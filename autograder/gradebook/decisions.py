@@ -25,7 +25,9 @@ class Decided:
         self.names = {(q.notebook, q.grade_id): q.name for q in assignment.questions}
         stored = book.db.query(api.Assignment).filter_by(name=assignment.name).first()
         self.due = stored.duedate if stored else None
-        self.submissions = {each.student_id: each for each in (stored.submissions if stored else [])}
+        self.submissions = {
+            each.student_id: each for each in (stored.submissions if stored else [])
+        }
         typed = api.Grade.manual_score.is_not(None) | (api.Grade.extra_credit != 0)
         self.grades = self._rows(api.Grade, typed)
         self.comments = self._rows(api.Comment, api.Comment.manual_comment != "")
@@ -57,9 +59,9 @@ class Decided:
                 given_on = self.stamps.get(id).given_on(name, typed, grade.needs_manual_grade)
                 stands = given_on is None or given_on.is_same(Answer.of(result, name))
                 found.marks[name] = Mark(grade.manual_score, grade.extra_credit or 0, stands)
-        for (notebook, cell), comment in sorted(self.comments[id].items()):
+        for (notebook, grade_id), comment in sorted(self.comments[id].items()):
             if notebook in self.assignment.notebooks:
-                name = self.assignment.notebooks[notebook].prefix + cell
+                name = self.assignment.notebooks[notebook].prefix + grade_id
                 found.comments[name] = comment.manual_comment
 
         def penalty(scores: dict[str, float]) -> float:
@@ -74,7 +76,9 @@ class Decided:
         time = result.identity.time
         with suppress(ValueError, OverflowError):
             if not time and result.identity.lms == "nbgrader":
-                receipt = self.book.receipt(result.identity.lms_id, self.assignment.name, "timestamp.txt")
+                receipt = self.book.receipt(
+                    result.identity.lms_id, self.assignment.name, "timestamp.txt"
+                )
                 time = receipt.decode("utf-8-sig").strip()
             if time:
                 return parse_utc(time)

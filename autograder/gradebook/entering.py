@@ -38,7 +38,9 @@ def _comment_cell(assignment: Assignment, question: Question) -> str:
         return question.name
     above = [about for _, about in notebook.cells[: question.index] if about.get("solution")]
     if not above:
-        raise UserError(f"{question.name} follows no answer cell, so nbgrader has no place for a comment.")
+        raise UserError(
+            f"{question.name} follows no answer cell, so nbgrader has no place for a comment."
+        )
     return above[-1]["grade_id"]
 
 

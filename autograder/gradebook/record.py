@@ -68,7 +68,9 @@ class Recorder:
         if not is_current:
             self._write(student, result, templates)
         # nbgrader would pass over a page that is there already, and hand it back as it is.
-        shutil.rmtree(self.book.folder("feedback", student, self.assignment.name), ignore_errors=True)
+        shutil.rmtree(
+            self.book.folder("feedback", student, self.assignment.name), ignore_errors=True
+        )
 
     def _grades(
         self, entry: SubmittedNotebook, source: Notebook, standing: Standing, old: Stamp, new: Stamp

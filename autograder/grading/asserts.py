@@ -35,7 +35,9 @@ class Test:
     names: list[str]  # what it uses of the student's
 
 
-def mark_asserts(assignment: Assignment, question: Question, runner: Runner, failed: set[str]) -> Verdict:
+def mark_asserts(
+    assignment: Assignment, question: Question, runner: Runner, failed: set[str]
+) -> Verdict:
     name, points = question.name, question.points
     outcome = _best(whole := _test(assignment, question), assignment, question, runner, failed)
     if not outcome.error:
@@ -96,7 +98,9 @@ def _test(assignment: Assignment, question: Question, hidden: bool = True) -> Te
         ast.parse(lines[-1], mode="eval")
         last = lines.pop()
     script = "\n".join([*lines, f"{CREDIT} = ({last})"])
-    script += f"\nfrom numbers import Real\n{CREDIT} = float({CREDIT}) if isinstance({CREDIT}, Real)"
+    script += (
+        f"\nfrom numbers import Real\n{CREDIT} = float({CREDIT}) if isinstance({CREDIT}, Real)"
+    )
     script += f" and not isinstance({CREDIT}, bool) else None"
     names = sorted(theirs & given.reads(needed + test))
     return Test(source, [*steps(given, needed), [PLACE, 1, script, [CREDIT], True]], names)
@@ -125,7 +129,9 @@ def _position(assignment: Assignment, question: Question, program: Program) -> i
         return [statement.source for statement in statements(_HIDDEN.sub("", source))]
 
     ours = [
-        code(cell.source) for cell, _ in assignment.notebooks[question.notebook].cells[: question.index + 1] if cell.kind == "code"
+        code(cell.source)
+        for cell, _ in assignment.notebooks[question.notebook].cells[: question.index + 1]
+        if cell.kind == "code"
     ]
     cells = groupby(range(len(program.cells)), lambda index: id(program.cells[index]))
     starts = [next(indices) for _, indices in cells]

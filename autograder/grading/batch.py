@@ -12,7 +12,7 @@ from autograder.grading.job import Settings, Work
 from autograder.grading.workers import Workers
 from autograder.marks import basis
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.result import Result
+from autograder.marks.result import Result, Status
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def update(
     todo = [student for student in folder.ledgers if student in again]
     todo += [student for student in folder.outdated(shared) if student not in again]
 
-    def ungraded(student: str, status: str, message: str) -> Result:
+    def ungraded(student: str, status: Status, message: str) -> Result:
         result = Result(student, status, None, assignment.max_score, message)
         result.assignment, result.identity = assignment.name, folder.ledgers[student].identity
         return result

@@ -38,7 +38,9 @@ class _Course(WorkerPlugin):
         root = Path(self.folder.name)
         for name, data in self.files.items():
             files.write(root / name, data)
-        job.moved[self.settings] = replace(self.settings, root=root, cases=root / "cases", secrets=())
+        job.moved[self.settings] = replace(
+            self.settings, root=root, cases=root / "cases", secrets=()
+        )
 
     def teardown(self, worker: object) -> None:
         job.release(job.moved.pop(self.settings, None))

@@ -114,10 +114,8 @@ class Grader:
     def _best(self, notebook: Notebook, copies: list[Copy], attempt: Attempt) -> _Marked:
         if not copies:
             return _missing(notebook)
-        best = max((self._mark(notebook, copy, attempt) for copy in copies), key=lambda m: m.rank)
-        if others := [copy.name for copy in copies if copy.name != best.name]:
-            best.repairs.insert(0, f"{best.name} counts, as it earns no less than {', '.join(others)}")
-        return best
+        marked = [self._mark(notebook, copy, attempt) for copy in copies]
+        return max(marked, key=lambda each: each.rank)
 
     def _mark(self, notebook: Notebook, copy: Copy, attempt: Attempt) -> _Marked:
         program, data = Program(copy.cells, self.assignment.functions), attempt.files[copy.name]

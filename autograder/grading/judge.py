@@ -136,7 +136,9 @@ class Judge:
         scale = "any" if stored.size > 4 * BY_HAND else "usual"
         try:
             exercise = catalogue.Exercise(self.assignment, verdict.name)
-            case = generate.smallest(exercise, stored.check, fails, scale=scale, seconds=SHRINK_SECONDS)
+            case = generate.smallest(
+                exercise, stored.check, fails, scale=scale, seconds=SHRINK_SECONDS
+            )
         except UserError:  # the checks need what only a release has, such as their working folder
             return
         if case and case.size < stored.size:

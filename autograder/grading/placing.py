@@ -48,7 +48,9 @@ def read(name: str, data: bytes) -> list[Written]:
         for output in (_get(cell, "outputs", list) + pasted)[:MAX_OUTPUTS]:
             if picture := _picture(_get(output, "data", dict), room):
                 room -= len(*picture.values())
-                written.outputs.append({"output_type": "display_data", "data": picture, "metadata": {}})
+                written.outputs.append(
+                    {"output_type": "display_data", "data": picture, "metadata": {}}
+                )
             elif text := _text(output):
                 written.outputs.append({"output_type": "stream", "name": "stdout", "text": text})
     return found
@@ -131,7 +133,9 @@ def written_answers(ours: list[dict], layout: Layout) -> dict[str, list[Written]
 
     A cell of the student's own beside an answer may be part of it. A task may concern any cell.
     """
-    own = {index: written for index, written in layout.same.items() if _is_new(written, ours[index])}
+    own = {
+        index: written for index, written in layout.same.items() if _is_new(written, ours[index])
+    }
     everything = [*own.values(), *(w for added in layout.after.values() for w in added)]
     found = {}
     for index, cell in enumerate(ours):

@@ -16,7 +16,9 @@ def grade(course: Course, assignment: Assignment, path: Path, trust: bool = Fals
     """Whatever the files under `path` are called, they are one student's."""
     store.require_released(assignment)
     name, cases, handouts = assignment.name, assignment.hidden_cases, tuple(course.handouts)
-    work = Work(intake.student_id(path.resolve().stem), intake.one_student(path, name, handouts), True)
+    work = Work(
+        intake.student_id(path.resolve().stem), intake.one_student(path, name, handouts), True
+    )
     settings = Settings(course.root, name, cases, handouts, (path.resolve(),), trust)
     with closing(Grader(settings)) as grader:
         return grader.grade(work)

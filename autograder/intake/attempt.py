@@ -14,6 +14,7 @@ class Identity:
     late: bool = False
     time: str = ""  # ISO 8601; without a zone where the source gives none
     entry: str = ""  # the prefix or folder under which the LMS takes feedback back
+    upload: str = field(default="", compare=False)  # the name that Canvas gives to that feedback
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,9 @@ def _canvas(name: str) -> Entry | None:
     if not match or _DATE_AND_TIME.search(match["prefix"]):
         return None
     late = bool(match["late"])
-    identity = Identity(match["name"], "canvas", match["id"], late, entry=match["prefix"])
+    identity = Identity(
+        match["name"], "canvas", match["id"], late, entry=match["prefix"], upload=match["file"]
+    )
     order = match["upload"].zfill(18) if match["upload"] else ""  # upload ids grow with time
     return _entry(identity, match["file"], order)
 

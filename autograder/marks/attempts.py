@@ -137,7 +137,7 @@ class Ledger:
         return self.folder / "attempts" / entry.id
 
     def path(self, entry: Entry, name: str) -> Path:
-        """A student's name for a file need not suit any disk, so only a plain form of it is used."""
+        """A student's name for a file need not suit any disk, so a plain form of it is used."""
         plain = re.sub(r"[^A-Za-z0-9._-]", "_", name)[-80:].rstrip(".")
         return self.place(entry) / f"{entry.files[name][:8]}-{plain}"
 

@@ -31,7 +31,9 @@ def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
     code = [cell.source for n in tested for cell, _ in n.cells if cell.kind == "code"]
     checks = [path for path in assignment.checks.glob("*") if path.is_file()]
     released = files.under(assignment.release).items()
-    beside = [p for name, p in released if not name.startswith("boostlab/") and p.suffix != ".ipynb"]
+    beside = [
+        p for name, p in released if not name.startswith("boostlab/") and p.suffix != ".ipynb"
+    ]
     return {
         "solutions": files.digest([meaning(s.source) for s in assignment.solutions.statements]),
         "checks": files.digest(_contents(checks), [n.setup for n in notebooks], code),

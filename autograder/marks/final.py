@@ -14,6 +14,8 @@ class Cause(Enum):
     UNREADABLE = "Unreadable"
     SEVERAL_FILES = "Several different files"
     SEVERAL_ATTEMPTS = "Several attempts"
+    LIBRARY = "Needs what the grader lacks"
+    DISPUTED = "Passes only beside the student's code"
     PARTNERS = "Partners differ"
     OUTDATED = "Graded before a change"
     ANSWER_CHANGED = "Marked before the answer changed"
@@ -96,6 +98,13 @@ def final_mark(
             holds.append(hold)
         else:
             marks[name] = decisions.marks[name]
+    for verdict in result.exercises:
+        if verdict.name in marks and marks[verdict.name].points is not None:
+            continue
+        if verdict.lacks:
+            holds.append(Hold(Cause.LIBRARY, f"{verdict.name} needs {verdict.lacks}", verdict.name))
+        elif verdict.disputed:
+            holds.append(Hold(Cause.DISPUTED, f"{verdict.name}: {verdict.disputed}", verdict.name))
     automatic = {
         verdict.name: verdict.score
         for verdict in result.exercises

@@ -84,11 +84,13 @@ class ResultsFolder:
         results = [Result.read(file) for file in path.glob("students/*/result.json")]
         if not results:
             return None
-        return Record(results[0].assignment or format1.ASSIGNMENT, seed=format1.own_seed(path, results))
+        return Record(
+            results[0].assignment or format1.ASSIGNMENT, seed=format1.own_seed(path, results)
+        )
 
     @staticmethod
     def inside(root: Path) -> list[Path]:
-        """The results folders at the top of a course or in its results/. Deeper ones may be students'."""
+        """Those at the top of a course or in its results/. Deeper ones may be students'."""
         markers = [*root.glob(f"*/{MARKER}"), *root.glob(f"results/*/{MARKER}")]
         return sorted(marker.parent for marker in markers)
 
@@ -138,7 +140,9 @@ class ResultsFolder:
         if not (ledger := self.ledgers.get(result.student)):
             return {}
         content = ledger.load(ledger.current[0]).files if result.files else {}
-        return {notebook: content[name] for notebook, name in result.files.items() if name in content}
+        return {
+            notebook: content[name] for notebook, name in result.files.items() if name in content
+        }
 
     def ledger(self, student: str) -> Ledger:
         """A new student's is empty."""

@@ -38,6 +38,8 @@ def own_seed(path: Path, results: list[Result]) -> int | None:
 
 def _order(identity: Identity) -> str:
     if identity.lms == "nbgrader" and identity.time:
-        return datetime.fromisoformat(identity.time).astimezone(UTC).isoformat(timespec="microseconds")
+        return (
+            datetime.fromisoformat(identity.time).astimezone(UTC).isoformat(timespec="microseconds")
+        )
     entry = downloads.parse(f"{identity.entry}_file", is_folder=False)
     return entry.order if entry and identity.lms == "canvas" else identity.time

@@ -28,7 +28,9 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
             return "  or  ".join(grade(_short(attempt)) for attempt in standing.rivals)
         case Cause.UNREADABLE if standing.attempts[:-1]:
             earlier = [path for path in standing.attempts if path not in standing.rivals]
-            return f"{grade('NEW_FILE')}  or, for the earlier attempt,  {grade(_short(earlier[-1]))}"
+            return (
+                f"{grade('NEW_FILE')}  or, for the earlier attempt,  {grade(_short(earlier[-1]))}"
+            )
     return grade("NEW_FILE")
 
 

@@ -12,12 +12,14 @@ from boostlab.verdict import Verdict
 FORMAT = 2
 BLANK = "blank"  # in place of the hash of an answer that is as it was released
 
+# "held" is for work that cannot be told apart, and "error" for the grader's own fault.
+Status = Literal["graded", "unreadable", "held", "error"]
+
 
 @dataclass
 class Result:
     student: str
-    # "held" is for work that cannot be told apart, and "error" for the grader's own fault.
-    status: Literal["graded", "unreadable", "held", "error"]
+    status: Status
     score: float | None  # None unless graded; hand marks are not in it
     max_score: float
     message: str = ""  # why it is not graded

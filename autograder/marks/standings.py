@@ -37,7 +37,7 @@ class Standing:
     @property
     def upload(self) -> str:
         """The name of the uploaded file that holds the graded one."""
-        return self.result.file.partition("/")[0]
+        return self.identity.upload or self.result.file.partition("/")[0]
 
     @property
     def so_far(self) -> float | None:

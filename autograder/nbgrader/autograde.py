@@ -66,15 +66,17 @@ def _autograde(app: Autograde, course: Course, assignment: Assignment, book: Boo
     store.require_released(assignment)
     linked, problems = Stamps(book, assignment.name).folders(), []
     usual = next(iter(linked.values()), None) or _default_folder(course, assignment)
-    by_folder: dict[Path, list[Submitted]] = defaultdict(list, {path: [] for path in linked.values()})
+    by_folder: dict[Path, list[Submitted]] = defaultdict(
+        list, {path: [] for path in linked.values()}
+    )
     submitted = _submitted(app, assignment)
-    for id, folder in submitted.items():
+    for id, place in submitted.items():
         if printable(id) != id:
             problems.append(f"The gradebook cannot store the id {id!a}. Rename its folder.")
         elif not (book.knows(id) or app.create_student):
             problems.append(f"No student with the id {id} is in the gradebook.")
         else:
-            work = Submitted(id, folder, assignment.name, course.handouts)
+            work = Submitted(id, place, assignment.name, course.handouts)
             by_folder[linked.get(id, usual)].append(work)
     if not submitted and not any(_is_asked(app, id) for id in linked):
         where = book.folder("submitted", app.coursedir.student_id, assignment.name)
@@ -97,7 +99,9 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
     def is_asked(student: str, who: Identity) -> bool:
         return student in received or _is_asked(app, student_id(student, who))
 
-    asked = [student for student, each in folder.ledgers.items() if is_asked(student, each.identity)]
+    asked = [
+        student for student, each in folder.ledgers.items() if is_asked(student, each.identity)
+    ]
     options = batch.Options(secrets=publisher.secrets)
     graded = batch.update(course, folder, options, again=asked if app.force else [])
     everyone = publisher.publish(add=lambda standing: standing.student in received)

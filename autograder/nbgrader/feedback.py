@@ -26,7 +26,9 @@ def generate(app: Any) -> None:
                     folder = book.folder("feedback", student, assignment.name)
                     shutil.rmtree(folder, ignore_errors=True)
     stock = app.init_destination
-    app.init_destination = lambda name, student: (name, student) not in held and stock(name, student)
+    app.init_destination = lambda name, student: (
+        (name, student) not in held and stock(name, student)
+    )
     app.stock_start()
 
 

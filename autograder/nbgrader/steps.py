@@ -22,7 +22,7 @@ from autograder.sandbox.client import CannotConfine
 
 
 @contextmanager
-def reported(app: Any, failure: type[Exception] = NbGraderException) -> Iterator[None]:
+def reported(app: Any, failure: type[BaseException] = NbGraderException) -> Iterator[None]:
     """nbgrader shows its own kind of error without a traceback."""
     try:
         yield

@@ -80,8 +80,8 @@ def _make_cases(assignment: Assignment, stage: Assignment) -> None:
     if found.conflicts:
         lines.insert(0, "These checks and hints do not agree with the solutions as they are now.")
         lines.append(
-            "Undo the edit to the solutions, or bring these in line with it: the checks, the hints, "
-            f"the right answers in {assignment.checks / 'answers'}, and the lesson's text."
+            "Undo the edit to the solutions, or bring these in line with it: the checks, "
+            f"the hints, the lesson, and the right answers in {assignment.checks / 'answers'}."
         )
     if lines:
         raise UserError("\n".join(lines))

@@ -45,7 +45,9 @@ def _telling_lines(assignment: Assignment) -> dict[str, str]:
     given = _squeezed(_SOLUTION.sub("", "\n".join(code)))
     lines = "\n".join(_SOLUTION.findall("\n".join(code))).split("\n")
     by_form = {_squeezed(_START.sub("", line.partition("#")[0])): line.strip() for line in lines}
-    return {form: line for form, line in by_form.items() if len(form) >= TELLING and form not in given}
+    return {
+        form: line for form, line in by_form.items() if len(form) >= TELLING and form not in given
+    }
 
 
 def _readings(data: bytes) -> Iterator[str]:

@@ -36,9 +36,9 @@ def fill_answers(assignment: Assignment, stem: str, notebook: dict) -> None:
             cell["metadata"][NOTE] = {"filled": files.digest(wanted)}
     if edited:
         raise UserError(
-            f"The answer cell of {', '.join(edited)} was edited in {assignment.source / stem}.ipynb, "
-            f"and is not overwritten. Make the same edit in {assignment.solution_folder}, or empty "
-            "the cell to have it filled."
+            f"The answer cell of {', '.join(edited)} was edited in {stem}.ipynb, and is not "
+            f"overwritten. Make the same edit in {assignment.solution_folder}, or empty the cell "
+            "to have it filled."
         )
 
 

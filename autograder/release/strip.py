@@ -16,6 +16,7 @@ def generate(assignment: Assignment, stage: Assignment) -> None:
 
     directory, config = load(assignment.root)
     config.pop("Boostlab", None)  # with it, this step would call `boostlab release`
+    config.SaveCells.enabled = False
     directory.assignment_id = assignment.name
     directory.source_directory = str(stage.source.parent)
     directory.release_directory = str(stage.release.parent)

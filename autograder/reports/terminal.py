@@ -51,13 +51,18 @@ def published(students: Class, notes: Sequence[str]) -> list[str]:
     """After the pages and the table are written again."""
     standings = students.standings
     final = sum(each.final.score is not None for each in standings)
-    said = [f"{final:,} of {counted(len(standings), 'student')} have a final mark, in {students.folder}."]
+    everyone = counted(len(standings), "student")
+    said = [f"{final:,} of {everyone} have a final mark, in {students.folder}."]
     return [display.printable(line) for line in said + _open_matters(students, notes)]
 
 
 def changes(before: Class, after: Class, students: Collection[str]) -> list[str]:
     old = {each.student: _mark(each) for each in before.standings}
-    moved = [f"{s.student}: {old[s.student]} -> {_mark(s)}" for s in after.standings if s.student in students]
+    moved = [
+        f"{s.student}: {old[s.student]} -> {_mark(s)}"
+        for s in after.standings
+        if s.student in students
+    ]
     return [display.printable(line) for line in moved]
 
 

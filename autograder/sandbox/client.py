@@ -44,7 +44,9 @@ class CannotConfine(UserError):
 class Sandbox:
     """It starts loading at once. `secrets` are closed to children, wherever they lie."""
 
-    def __init__(self, assignment: Assignment, secrets: Iterable[Path] = (), trust: bool = False) -> None:
+    def __init__(
+        self, assignment: Assignment, secrets: Iterable[Path] = (), trust: bool = False
+    ) -> None:
         if not trust and sys.platform != "linux":
             raise CannotConfine("that needs Linux")
         self.limits, self.server, self.ready = assignment.limits, None, False

@@ -83,7 +83,7 @@ class Confinement:
             self._drop_capabilities()
         else:
             user = _unused_user()
-            for path in [scratch, *Path(scratch).rglob("*")]:
+            for path in [Path(scratch), *Path(scratch).rglob("*")]:
                 os.chown(path, user, user, follow_symlinks=False)
             os.setgroups([])
             os.setresgid(user, user, user)

@@ -10,10 +10,10 @@ from itertools import islice
 import numpy as np
 
 from autograder.declare import require
-from .lab.rules import Run
 
 from . import ref
 from ._votes import says
+from .lab.rules import Run
 
 SLACK = 1.15e-3  # of each alpha, with room for second-order effects
 

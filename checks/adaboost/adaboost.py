@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require, size
-from .lab.rules import Converges, Run
 
 from . import _hints as hints
 from ._data import Data
 from ._runs import is_full, right_runs
 from ._votes import says
+from .lab.rules import Converges, Run
 
 
 @st.composite

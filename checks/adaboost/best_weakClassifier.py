@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require
-from .lab.rules import Best
 
 from . import _hints as hints
 from . import ref
 from ._data import Data
 from ._votes import says
+from .lab.rules import Best
 
 
 @st.composite

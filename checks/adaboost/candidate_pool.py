@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake
-from .lab.rules import Pool
 
 from . import _hints as hints
 from ._data import Data
+from .lab.rules import Pool
 
 
 @st.composite

@@ -2,12 +2,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake
-from .lab.rules import Descriptions
 
 from . import _hints as hints
 from . import ref
 from ._data import ALPHAS, Data
 from ._votes import TIED
+from .lab.rules import Descriptions
 
 NAMES = ["pitch", "attack", "decay", "flux", "centroid", "spread", "crest"]
 

@@ -2,11 +2,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require, size
-from .lab.rules import Grid
 
 from . import _hints as hints
 from . import ref
 from ._data import Data
+from .lab.rules import Grid
 
 
 @st.composite

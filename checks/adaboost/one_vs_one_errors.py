@@ -2,11 +2,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require, size
-from .lab.rules import TournamentCurve
 
 from . import _hints as hints
 from ._data import Data
 from ._votes import winners
+from .lab.rules import TournamentCurve
 
 
 @st.composite

@@ -2,11 +2,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake
-from .lab.rules import Problems
 
 from . import _hints as hints
 from . import ref
 from ._data import Data
+from .lab.rules import Problems
 
 
 @st.composite

@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require
-from .lab.rules import Tournament
 
 from . import _hints as hints
 from ._data import ALPHAS, Data
 from ._votes import TIED, duels, winners
+from .lab.rules import Tournament
 
 
 @st.composite

@@ -3,8 +3,9 @@ from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require, size
 from boostlab.rules import AxisLabels
-from .lab.rules import Curve
 from boostlab.values import NewAxes
+
+from .lab.rules import Curve
 
 
 @st.composite

@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require
-from .lab.rules import StepClasses, StepLines, StepMarks, StepPoints
 from boostlab.values import NewAxes
 
 from . import _hints as hints
 from ._data import Data
 from ._votes import says, signs
+from .lab.rules import StepClasses, StepLines, StepMarks, StepPoints
 
 
 @st.composite

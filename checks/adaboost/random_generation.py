@@ -2,11 +2,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require
-from .lab.rules import RandomStumps
 from boostlab.values import Seeds
 
 from . import _hints as hints
 from ._data import Data
+from .lab.rules import RandomStumps
 
 MANY = 60  # rows a dimension: a given dimension and sign is missed once in 1e13 tables
 

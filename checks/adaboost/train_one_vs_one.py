@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require, size
-from .lab.rules import Models
 
 from . import _hints as hints
 from . import ref
 from ._data import Data
 from ._runs import right_runs
+from .lab.rules import Models
 
 
 @st.composite

@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require
-from .lab.rules import ErrorCurve
 
 from . import _hints as hints
 from ._data import ALPHAS, Data
 from ._votes import TIED, signs
+from .lab.rules import ErrorCurve
 
 
 def answers(h: np.ndarray, alpha: np.ndarray, x: np.ndarray) -> np.ndarray:

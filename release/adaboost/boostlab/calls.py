@@ -1,5 +1,7 @@
 """Call an answer on a list of inputs, and note what comes of each call."""
 
+import __future__
+
 import io
 import signal
 import threading
@@ -9,12 +11,13 @@ import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import partial
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from .values import NewAxes, Packer, Seeds, unpack
+from .values import Driver, NewAxes, Packer, Seeds, unpack
 
 OUT_OF_TIME = "ran out of time: is there an endless loop?"
 OUT_OF_MEMORY = "ran out of memory"
@@ -109,6 +112,8 @@ def unpacked(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _call(function: Callable, args: list) -> Any:
+    if args and isinstance(args[0], Driver):
+        return _call(partial(_defined(args[0]), function), args[1:])
     for i, arg in enumerate(args):
         if isinstance(arg, Seeds):
             copies = Packer()(args)
@@ -121,6 +126,13 @@ def _call(function: Callable, args: list) -> Any:
                 function(*args[:i], ax, *args[i + 1 :])
                 return figures.shown(ax)
     return function(*args)
+
+
+def _defined(driver: Driver) -> Callable:
+    """It sees only numpy, so that it means the same in the notebook and in the grader."""
+    names: dict[str, Any] = {"np": np}
+    exec(compile(driver.source, "the check", "exec", __future__.annotations.compiler_flag), names)
+    return names[driver.name]
 
 
 def failure(error: BaseException, namespace: dict) -> Outcome:

@@ -4,13 +4,19 @@ import json
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .calls import Outcome
 from .rules import Fault, Rule
-from .values import pack, size, unpack
+from .values import Driver, pack, size, unpack
 
-FORMAT = 1
+FORMAT = 2
+
+
+class Check(NamedTuple):
+    statement: str
+    share: float
+    driver: str = ""  # the source of a function that puts the answer to work
 
 
 @dataclass(eq=False)
@@ -18,17 +24,28 @@ class Case:
     check: int  # the index of its check
     args: list  # packed, like the next two
     expected: Any  # the reference's result
-    spec: dict  # the rule's kind and fields
+    spec: dict  # the fields of its rule
+    kind: type
+    driver: Driver | None = None
 
     @classmethod
-    def of(cls, check: int, args: list, expected: Any, rule: Any) -> "Case":
+    def of(cls, check: int, args: list, expected: Any, rule: Any, driver: Driver | None) -> "Case":
         spec = {part.name: pack(getattr(rule, part.name)) for part in fields(rule)}
-        return cls(check, args, expected, {"kind": type(rule).__name__, **spec})
+        return cls(check, args, expected, spec, type(rule), driver)
 
     @cached_property
     def rule(self) -> Rule:
-        spec = {name: unpack(value) for name, value in self.spec.items()}
-        return Rule.kinds[spec.pop("kind")](**spec)
+        return self.kind(**{name: unpack(value) for name, value in self.spec.items()})
+
+    @property
+    def input(self) -> list:
+        """What `calls.run` takes."""
+        return [pack(self.driver), *self.args] if self.driver else self.args
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for cases that make the same call."""
+        return repr(self.input)
 
     @cached_property
     def size(self) -> int:
@@ -48,41 +65,54 @@ class Case:
             return Fault(f"Your function {outcome.error}", "!" + " ".join(words[:7]))
         return self.rule.fault(outcome.value)
 
+    def stored(self) -> dict[str, Any]:
+        spec = {"kind": self.kind.__name__, **self.spec}
+        return {"check": self.check, "args": self.args, "expected": self.expected, "spec": spec}
+
 
 @dataclass
 class Cases:
     name: str
-    params: list[str]
-    checks: list[tuple[str, float]]  # statement and share; the first is the ordinary case
+    params: list[str]  # of the function; a class has none
+    checks: list[Check]  # the first is the ordinary case
     cases: list[Case]
     # id: {"hint": ..., "evidence": for each of its forms and each case, the fault's, or None}
     mistakes: dict[str, dict] = field(default_factory=dict)
-    made_from: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def calls(self) -> list[int]:
         """Each case's place in `inputs`. Cases with the same input share one call."""
         first: dict[str, int] = {}
-        return [first.setdefault(repr(case.args), len(first)) for case in self.cases]
+        return [first.setdefault(case.key, len(first)) for case in self.cases]
 
     @cached_property
     def inputs(self) -> list:
-        return list({call: case.args for call, case in zip(self.calls, self.cases)}.values())
+        return list({call: case.input for call, case in zip(self.calls, self.cases)}.values())
 
     @cached_property
     def evidence(self) -> dict[str, list]:
         return {name: [*map(unpack, known["evidence"])] for name, known in self.mistakes.items()}
 
-    def to_json(self) -> str:
-        def plain(record: Any) -> dict:
-            return {part.name: getattr(record, part.name) for part in fields(record)}
-
-        text = json.dumps({"format": FORMAT, **plain(self)}, default=plain, separators=(",", ":"))
-        return text.replace('{"check":', '\n{"check":') + "\n"
+    def stored(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "name": self.name,
+            "params": self.params,
+            "checks": self.checks,
+            "cases": [case.stored() for case in self.cases],
+            "mistakes": self.mistakes,
+        }
 
     @classmethod
-    def read(cls, path: Path) -> "Cases":
-        stored = json.loads(path.read_bytes())
-        if stored.pop("format") != FORMAT:
-            raise ValueError(f"{path} was written by another version of boostlab")
-        return cls(**{**stored, "cases": [Case(**case) for case in stored["cases"]]})
+    def of(cls, stored: dict[str, Any], kinds: dict[str, type]) -> "Cases":
+        """`kinds` are the assignment's rules, by name."""
+        checks, cases = [Check(*check) for check in stored["checks"]], []
+        for case in stored["cases"]:
+            spec, source = dict(case["spec"]), checks[case["check"]].driver
+            kind, driver = kinds[spec.pop("kind")], Driver(source) if source else None
+            cases.append(Case(case["check"], case["args"], case["expected"], spec, kind, driver))
+        return cls(stored["name"], stored["params"], checks, cases, stored["mistakes"])
+
+    @classmethod
+    def read(cls, path: Path, kinds: dict[str, type]) -> "Cases":
+        return cls.of(json.loads(path.read_bytes()), kinds)

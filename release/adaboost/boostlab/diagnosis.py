@@ -9,7 +9,7 @@ from .calls import Outcome
 from .cases import Case, Cases
 from .rules import Fault
 from .rules.base import close, numbers
-from .values import unpack
+from .values import Opaque, unpack
 
 ENOUGH = 3  # failing cases, before a pattern counts as more than chance
 
@@ -21,15 +21,8 @@ RELATIONS: list[tuple[str, str, Callable[[np.ndarray], np.ndarray]]] = [
     ("zero-one", "Your results are 0 and 1 where -1 and +1 are expected.", lambda v: 2 * v - 1),
     ("reversed", "Your results are right, but in reverse order.", np.flip),
 ]
-# What every failure of an answer has in common, where the cause itself is not known.
-SYMPTOMS = {
-    "stops-early": "It may stop early only at an error of 0 or 1/2, or a training error of 0.",
-    "not-a-candidate": "Every stump must be a row of the `candidates` that you are given.",
-    "too-many-rounds": "The number of rounds must come from the argument `T`.",
-    "too-many": "There are more rows than splits. One threshold a gap is enough.",
-    "row-count": "The table must have exactly n rows, whatever n and the number of dimensions.",
-    "out-of-range": "Each threshold must lie between the minimum and maximum of its own dimension.",
-}
+# In place of a known mistake's evidence on a case where rounding decides what it gives.
+UNSTEADY = Opaque("unsteady")
 
 
 def diagnose(
@@ -54,7 +47,7 @@ def diagnose(
             fits = [
                 name
                 for name, forms in cases.evidence.items()
-                if any(all(same(seen[i], known[i]) for i in among) for known in forms)
+                if any(_fits(seen, known, among) for known in forms)
             ]
             if len(fits) == 1:
                 return fits[0], cases.mistakes[fits[0]]["hint"]
@@ -62,7 +55,7 @@ def diagnose(
         f.extras.get("symptom") for case, f in zip(cases.cases, faults) if f and case.check == check
     }
     if len(symptoms) == 1 and (symptom := symptoms.pop()):
-        return symptom, SYMPTOMS[symptom]
+        return symptom
     if sum(bool(faults[i]) for i in first) < ENOUGH or any(outcomes[i].error for i in first):
         return None
     try:
@@ -70,6 +63,13 @@ def diagnose(
             return _relation([(cases.cases[i], numbers(outcomes[i].value)) for i in first])
     except Fault:
         return None
+
+
+def _fits(seen: list, known: list, among: list[int]) -> bool:
+    """Whether an answer fails as a known mistake does, on those of the cases that are steady."""
+    steady = [i for i in among if not isinstance(known[i], Opaque)]
+    fails = any(seen[i] is not None for i in steady)
+    return fails and all(same(seen[i], known[i]) for i in steady)
 
 
 def same(a: Any, b: Any) -> bool:

@@ -17,7 +17,8 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.patches import StepPatch
 from matplotlib.path import Path
 
-from .rules.plots import MARKERS, SEE_THROUGH
+from .pictures import MARKERS
+from .rules.figure import SEE_THROUGH
 
 SHADING = 400  # an artist with more points than this is background
 _spare: list[Any] = []
@@ -49,7 +50,7 @@ def new_axes() -> Iterator[Axes]:
 
 
 def shown(ax: Axes) -> dict[str, Any]:
-    """What is on `ax`, in data coordinates. `rules.plots.Drawing` describes the form."""
+    """What is on `ax`, in data coordinates. `rules.figure.Drawing` describes the form."""
     marks, segments, others = [np.empty((0, 8))], [np.empty((0, 5))], set()
     artists: list[Any] = [*ax.lines, *ax.collections, *ax.patches, *ax.texts, *ax.images]
     order = {artist: (artist.zorder, i) for i, artist in enumerate(ax.get_children())}

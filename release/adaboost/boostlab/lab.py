@@ -1,4 +1,4 @@
-"""What the release knows about the assignment as a whole."""
+"""The assignment that this package serves: its notebooks, points and public cases."""
 
 import json
 from dataclasses import dataclass
@@ -6,24 +6,66 @@ from functools import cache
 from pathlib import Path
 
 from .cases import Cases
+from .loading import rule_kinds
 
-FOLDER = Path(__file__).parent / "public"
+OWN_MODULES = "lab"  # the folder beside the notebooks that holds the subject's code
+_RELEASED = Path(__file__).parent / "public"
+
+
+@dataclass
+class Notebook:
+    points: dict[str, float]  # by exercise, in the notebook's order
+    other_points: float  # of the questions that `check` does not cover
+    demonstrations: list[str]  # the variables that the given cells set
+    setup: str
 
 
 @dataclass
 class Lab:
-    points: dict[str, float]  # by exercise, in the notebook's order
-    other_points: float  # of the questions that `check` does not cover
-    demonstrations: list[str]  # the variables that the given cells set
+    notebooks: dict[str, Notebook]  # by file name
     seconds: float
-    setup: str
+
+    @property
+    def points(self) -> dict[str, float]:
+        return {name: n for each in self.notebooks.values() for name, n in each.points.items()}
+
+    @property
+    def demonstrations(self) -> set[str]:
+        return {name for each in self.notebooks.values() for name in each.demonstrations}
+
+    def notebook_with(self, names: set[str]) -> Notebook:
+        """A kernel does not know its notebook's name, so go by the answers that it has."""
+        return max(self.notebooks.values(), key=lambda each: len(names.intersection(each.points)))
+
+
+def home() -> Path:
+    """The notebooks' folder. An installed kit serves the one that the instructor works in."""
+    return _RELEASED.parents[1] if _RELEASED.is_dir() else Path.cwd()
+
+
+def _public_folder() -> Path:
+    in_course = [above / "checks" / home().name / "cases" / "public" for above in home().parents]
+    for folder in [_RELEASED, *in_course]:
+        if folder.is_dir():
+            return folder
+    raise FileNotFoundError(
+        "The public cases are missing. Students: keep the notebook beside the boostlab folder "
+        "that came with it. Instructors: run `boostlab release` first."
+    )
 
 
 @cache
 def lab() -> Lab:
-    return Lab(**json.loads((FOLDER / "lab.json").read_bytes()))
+    stored = json.loads((_public_folder() / "lab.json").read_bytes())
+    notebooks = {name: Notebook(**fields) for name, fields in stored["notebooks"].items()}
+    return Lab(notebooks, stored["seconds"])
 
 
 @cache
 def public_cases(name: str) -> Cases:
-    return Cases.read(FOLDER / f"{name}.json")
+    return Cases.read(_public_folder() / f"{name}.json", _kinds())
+
+
+@cache
+def _kinds() -> dict[str, type]:
+    return rule_kinds(home() / OWN_MODULES)

@@ -39,7 +39,7 @@ class Attempt:
     @property
     def share(self) -> float:
         """The other checks count once the first holds, so that a constant earns nothing."""
-        shares = [share for _, share in self.cases.checks]
+        shares = [check.share for check in self.cases.checks]
         earned = sum(share for share, held in zip(shares, self.held) if held)
         return earned / sum(shares) if self.held[0] else 0.0
 
@@ -60,7 +60,9 @@ class Attempt:
 
     def verdict(self, points: float, locate: Locate) -> Verdict:
         verdict = Verdict(self.cases.name, round(points * self.share, 2), points, "passed")
-        verdict.checks = {title: held for (title, _), held in zip(self.cases.checks, self.held)}
+        verdict.checks = {
+            check.statement: held for check, held in zip(self.cases.checks, self.held)
+        }
         if self.passed:
             return verdict
         if all(outcome.error.startswith(NOT_STARTED) for outcome in self.outcomes):

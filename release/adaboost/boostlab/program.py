@@ -84,10 +84,9 @@ class Program:
     def _answers_in_text(self, cells: list[Cell]) -> set[Cell]:
         """Text cells that hold an answer which no code cell has."""
         lost, room = set(), MAX_TEXT // 10
+        heads = [f"{word} {name}" for word in ("def", "class") for name in self.exercises]
         for cell in cells:
-            if cell.kind == "code" or not any(
-                f"def {name}" in cell.source for name in self.exercises
-            ):
+            if cell.kind == "code" or not any(head in cell.source for head in heads):
                 continue
             if (room := room - len(cell.source)) < 0:
                 break

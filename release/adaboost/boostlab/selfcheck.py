@@ -17,7 +17,7 @@ from .verdict import Verdict
 
 PATIENCE = 3  # times the grader's limit, as a laptop may be much slower
 WAITS = "This uses `{}`, which does not pass its own check yet."
-HAND_IN = "To hand in: restart the kernel, run all cells, save, and upload adaboost.ipynb alone."
+HAND_IN = "To hand in: restart the kernel, run all cells, save, and upload {}."
 
 # Answers that ran out of time when last tried, so that the cells which use them need not wait too.
 _stuck: dict[str, Callable] = {}
@@ -61,18 +61,19 @@ def needs(*functions: Callable) -> None:
 def summary() -> None:
     """Show the points so far, and what to hand in."""
     namespace = sys._getframe(1).f_globals
-    verdicts = [judge(name, namespace, namespace) for name in lab().points]
+    notebook = lab().notebook_with(set(namespace))
+    verdicts = [judge(name, namespace, namespace) for name in notebook.points]
     notes = []
-    if unrun := sum(name not in namespace for name in lab().points):
+    if unrun := sum(name not in namespace for name in notebook.points):
         notes.append(f"Answers whose cells have not been run since the kernel started: {unrun}.")
     if waiting := [f"`{verdict.name}`" for verdict in verdicts if _waits_for(verdict)]:
         notes.append(f"May be right, once an earlier exercise is: {', '.join(waiting)}.")
     notes.append(
         "The grader tries further inputs, and charges a bug only to the exercise it is in."
     )
-    if lab().other_points:
-        notes.append(f"Other questions carry {lab().other_points:g} more points.")
-    notes.append(HAND_IN)
+    if notebook.other_points:
+        notes.append(f"Other questions carry {notebook.other_points:g} more points.")
+    notes.append(HAND_IN.format(" and ".join(lab().notebooks)))
     _show(display.summary_html(verdicts, notes), display.summary_text(verdicts, notes))
 
 

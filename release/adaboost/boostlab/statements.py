@@ -23,7 +23,7 @@ class Statement:
     line: int  # within its cell
     kind: str  # "def", "import", "assign", "other", or "broken" for a syntax error
     sets: set[str] = field(default_factory=set)
-    defines: set[str] = field(default_factory=set)  # those of `sets` that are functions
+    defines: set[str] = field(default_factory=set)  # those of `sets` that are functions or classes
     changes: set[str] = field(default_factory=set)  # as in a[0] = 1 or a.b = 1
     touches: set[str] = field(default_factory=set)  # as in a.append(1) or fill(a)
     calls: set[str] = field(default_factory=set)  # the `fill` of fill(a)
@@ -100,7 +100,7 @@ def _salvage(source: str) -> list[Statement]:
         else:
             end, (text, message) = at + 1, errors[0]
             names = {a or b for a, b in _DEFINES.findall(text)}
-            defines = names if re.search(r"(?m)^def\b", text) else set()
+            defines = names if re.search(r"(?m)^(def|class)\b", text) else set()
             found.append(Statement(text, starts[at] + 1, "broken", names, defines, error=message))
         at = end
     return found
@@ -140,6 +140,9 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
             found.header = {name for part in header if part for name in _names(part)}
         case ast.ClassDef():
             found.kind, found.header = "def", _names(node)
+            methods = [part for part in node.body if isinstance(part, ast.FunctionDef)]
+            asked = [method for method in methods if method.name != "__init__"]
+            found.is_stub = bool(asked) and all(map(_is_stub, asked))
         case ast.Import() | ast.ImportFrom():
             found.kind = "import"
         case ast.Assign() | ast.AnnAssign(value=ast.expr()):
@@ -148,10 +151,14 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
             found.kind, found.error = "broken", "`return` is outside the function"
     for part in _at_top_level(node):
         match part:
-            case ast.FunctionDef(name=name) | ast.Assign([ast.Name(name)], ast.Lambda()):
+            case (
+                ast.FunctionDef(name)
+                | ast.ClassDef(name)
+                | ast.Assign([ast.Name(name)], ast.Lambda())
+            ):
                 found.sets.add(name)
                 found.defines.add(name)
-            case ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
+            case ast.Name(name, ast.Store()):
                 found.sets.add(name)
             case ast.alias(name=name, asname=asname):
                 found.sets.add(asname or name.partition(".")[0])

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-from .rules.plots import MARKERS
+from .pictures import MARKERS
 
 WIDTH, HEIGHT, LEFT, BOTTOM, PAD = 320, 190, 52, 36, 14
 _OUTLINES = {  # on a radius of 1; any other marker is a circle
@@ -30,18 +30,18 @@ def draw(picture: dict) -> str:
         return f"{PAD + (y_high - y) / (y_high - y_low) * (height - BOTTOM - 2 * PAD):.1f}"
 
     x_label, y_label = (escape(label[:40]) for label in picture["labels"])
-    floor = height - BOTTOM
+    floor, whole = height - BOTTOM, picture.get("whole")
     parts = [
         f'<path d="M{LEFT} 0V{floor}H{WIDTH}" fill="none" stroke="currentColor" opacity=".4"/>',
         f'<text x="{(WIDTH + LEFT) / 2}" y="{height - 4}">{x_label}</text>',
         f'<text transform="translate(10 {floor / 2}) rotate(-90)">{y_label}</text>',
         *(
             f'<text x="{across(x)}" y="{floor + 14}">{x:.7g}</text>'
-            for x in _ticks(x_low, x_high, whole=x_label == "round" and x_high - x_low >= 1)
+            for x in _ticks(x_low, x_high, whole=whole == "x" and x_high - x_low >= 1)
         ),
         *(
             f'<text x="{LEFT - 4}" y="{up(y)}" dy="4" text-anchor="end">{y:.4g}</text>'
-            for y in _ticks(y_low, y_high, whole=y_label == "point")
+            for y in _ticks(y_low, y_high, whole=whole == "y")
         ),
     ]
     for x0, y0, x1, y1, colour in segments:

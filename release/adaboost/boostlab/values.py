@@ -4,6 +4,7 @@ Whatever an answer returns is reduced to numbers, text, arrays, lists, tuples an
 is looked at, so no code of the student's takes part in a comparison.
 """
 
+import ast
 import base64
 import math
 from collections.abc import Iterator, Mapping, MappingView, Set
@@ -39,6 +40,25 @@ class Seeds:
 @dataclass(frozen=True)
 class NewAxes:
     """Empty axes as an argument. What is drawn on them is the result."""
+
+
+@dataclass(frozen=True)
+class Driver:
+    """As the first argument: a function that is given the answer and the other arguments."""
+
+    source: str
+
+    @property
+    def name(self) -> str:
+        return self._definition().name
+
+    @property
+    def params(self) -> list[str]:
+        """Without the first, which takes the answer."""
+        return [param.arg for param in self._definition().args.args[1:]]
+
+    def _definition(self) -> Any:
+        return ast.parse(self.source).body[0]
 
 
 class Packer:
@@ -78,6 +98,8 @@ class Packer:
             return {"seeds": list(value.seeds)}
         if isinstance(value, NewAxes):
             return {"axes": 1}
+        if isinstance(value, Driver):
+            return {"driver": value.source}
         if isinstance(value, Opaque):
             return {"opaque": value.what}
         if isinstance(value, complex) or hasattr(kind, "__array__"):
@@ -138,6 +160,8 @@ def unpack(data: Any, depth: int = 0) -> Any:
             return Seeds(tuple(map(int, content)))
         if tag == "axes":
             return NewAxes()
+        if tag == "driver" and type(content) is str:
+            return Driver(content)
         if tag == "opaque" and type(content) is str:
             return Opaque(content[:100])
     except (TypeError, KeyError, StopIteration, OverflowError) as error:

@@ -19,4 +19,4 @@ jobs:
           python-version: "3.12"
           cache: pip
       - run: python -m pip install -r requirements.txt
-      - run: python -m boostlab adaboost.ipynb
+      - run: python -m boostlab

@@ -1,31 +1,10 @@
-"""Rules say which results are right for one input. They hold data, and solve nothing."""
+"""Rules say which results are right for one input. They hold data, and solve nothing.
+
+These suit any subject. An assignment keeps its own in `lab/rules`.
+"""
 
 from .base import Fault, Rule
-from .boosting import Converges, Models, Run
-from .multiclass import Descriptions, Problems
+from .figure import AxisLabels, FigureRule
 from .numbers import Choices, Numbers, Signed
-from .plots import AxisLabels, Curve, StepClasses, StepLines, StepMarks, StepPoints
-from .stumps import Best, Grid, Pool, RandomStumps
 
-__all__ = [
-    "AxisLabels",
-    "Best",
-    "Choices",
-    "Converges",
-    "Curve",
-    "Descriptions",
-    "Fault",
-    "Grid",
-    "Models",
-    "Numbers",
-    "Pool",
-    "Problems",
-    "RandomStumps",
-    "Rule",
-    "Run",
-    "Signed",
-    "StepClasses",
-    "StepLines",
-    "StepMarks",
-    "StepPoints",
-]
+__all__ = ["AxisLabels", "Choices", "Fault", "FigureRule", "Numbers", "Rule", "Signed"]

@@ -1,10 +1,13 @@
 """What all rules share: reading a result as numbers, whatever form it was returned in."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
+from .. import tables
+from ..pictures import Picture
+from ..tables import Table
 from ..values import Opaque
 
 TOLERANCE = 1e-5
@@ -20,14 +23,11 @@ class Fault(Exception):
         # Equal for answers with the same bug, whichever of the allowed freedoms they take.
         self.evidence = problem if evidence is None else evidence
         self.at = [int(index) for index in at]  # the rows of the result that are wrong
-        self.extras = extras  # a `table`, a `curve`, a `flag`, or a `symptom` from diagnosis.py
+        self.extras = extras  # a `flag` for a person, a `symptom` (id, hint), or the rule's own
 
 
 class Rule:
-    kinds: ClassVar[dict[str, type["Rule"]]] = {}
-
-    def __init_subclass__(cls) -> None:
-        Rule.kinds[cls.__name__] = cls
+    """A dataclass of plain values. It judges a result, and lays out a wrong one."""
 
     def check(self, value: Any) -> None:
         """Raise a Fault unless `value` is right."""
@@ -46,17 +46,23 @@ class Rule:
         """Whether one bug always gives one result here. Ties and chance can prevent that."""
         return True
 
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        """The arguments that are too large for a line."""
+        large = {name: arg for name, arg in args.items() if isinstance(arg, np.ndarray | dict)}
+        return [tables.of_argument(name, arg) for name, arg in large.items()]
+
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        """The wrong `value`, beside the reference's."""
+        right, yours = tables.rows_of(expected), tables.rows_of(value)
+        marked = fault.at or tables.unshared(right, yours)
+        return [tables.compared(right, yours, marked, "one right answer")]
+
+    def picture(self, args: dict[str, Any], value: Any, fault: Fault) -> Picture | None:
+        return None
+
 
 def close(a: Any, b: Any, tolerance: float = TOLERANCE) -> Any:
     return (a == b) | (np.abs(a - b) <= tolerance * np.maximum(1, np.abs(b)))
-
-
-def number_text(number: float) -> str:
-    return f"{number + 0:.6g}"
-
-
-def stump_text(row: Any) -> str:
-    return f"({', '.join(map(number_text, row))})"
 
 
 def kind_of(value: Any) -> str:
@@ -101,17 +107,8 @@ def vector(value: Any, length: int | None = None, what: str = "The result") -> n
     return array.ravel()
 
 
-def table(value: Any, what: str = "The result") -> np.ndarray:
-    """Rows of (threshold, dim, pos)."""
-    array = numbers(value, what)
-    if array.size and (array.squeeze().ndim > 2 or array.squeeze().shape[-1:] != (3,)):
-        problem = f"{what} has shape {array.shape}, but should have rows (threshold, dim, pos)."
-        raise Fault(problem, "not rows of three")
-    return array.reshape(-1, 3)
-
-
 def parts(value: Any, names: str, what: str = "The result") -> list:
-    """The items of a tuple such as "(h, alpha)"."""
+    """The items of a tuple such as "(slope, intercept)"."""
     if value is None:
         raise Fault(f"{what} is None. Is a `return` missing?")
     if not isinstance(value, list | tuple) or len(value) != len(names.split(",")):
@@ -133,11 +130,6 @@ def entries(value: Any, keys: Any, what: str) -> dict:
     return value
 
 
-def matches(rows: np.ndarray, among: np.ndarray) -> np.ndarray:
+def matches(rows: np.ndarray, among: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
     """Entry (i, j) says whether rows[i] is among[j]."""
-    return close(rows[:, None], among[None]).all(axis=2)
-
-
-def in_order(rows: np.ndarray) -> np.ndarray:
-    """The distinct rows, sorted."""
-    return np.unique(rows.round(7), axis=0)
+    return close(rows[:, None], among[None], tolerance).all(axis=2)

@@ -5,8 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..values import size
-from .base import Fault, Rule, close, entries, kind_of, number_text, numbers, parts, vector
+from boostlab import tables
+from boostlab.rules import Choices, Fault, Rule
+from boostlab.rules.base import entries, kind_of, numbers, parts, vector
+from boostlab.tables import Table, number_text
+from boostlab.values import size
+
+from . import show
+from .base import close
+from .votes import ErrorCurve
 
 
 def _items(value: Any, what: str) -> list:
@@ -37,6 +44,14 @@ class Problems(Rule):
         for (a, b), (_, _, x, label) in sorted(zip(pairs, problems), key=lambda item: item[0]):
             self._pair(f"Pair ({a:g}, {b:g})", self.rows[a, b], x, label)
 
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        x, label = args.values()
+        return [show.points(x, label=label)]
+
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        right, yours = sorted(tables.rows_of(expected)), sorted(tables.rows_of(value))
+        return [tables.compared(right, yours, tables.unshared(right, yours), "one right answer")]
+
     def _pair(self, name: str, wanted: np.ndarray, x: Any, label: Any) -> None:
         x, shape = numbers(x, f"{name}: x_ab"), wanted[:, :-1].shape
         if x.shape != shape and (shape[1], x.shape) != (1, shape[:1]):
@@ -48,6 +63,22 @@ class Problems(Rule):
         if not close(got[:, :-1], _sorted(wanted)[:, :-1]).all():
             raise Fault(f"{name}: x_ab does not hold the rows of these two classes.", got)
         raise Fault(f"{name}: label_ab should be +1 on the rows of a, and -1 on those of b.", got)
+
+
+class Tournament(Choices):
+    """For each point, a class that wins most duels."""
+
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        models, x = args.values()
+        return [show.models(models), show.points(x)]
+
+
+class TournamentCurve(ErrorCurve):
+    """The error of the tournament after each round."""
+
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        models, x, label, _ = args.values()
+        return [show.models(models), show.points(x, label=label)]
 
 
 @dataclass
@@ -75,6 +106,10 @@ class Descriptions(Rule):
                         f"but should have {right[0]}."
                     )
                     raise Fault(problem, list(read.values()))
+
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        models, _ = args.values()
+        return [show.models(models)]
 
     def _entries(self, c: int, value: Any) -> list[tuple]:
         found = []

@@ -5,21 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from .base import (
-    TOLERANCE,
-    Fault,
-    Rule,
-    close,
-    in_order,
-    matches,
-    number_text,
-    parts,
-    stump_text,
-    table,
-    vector,
-)
+from boostlab import tables
+from boostlab.rules import Fault, Rule
+from boostlab.rules.base import parts, vector
+from boostlab.tables import Table, number_text
+
+from . import show
+from .base import TOLERANCE, close, matches, stump_text, table
 
 MAX_ROWS = 2_000
+# What every failure of an answer may have in common, where the cause itself is not known.
+TOO_MANY = "too-many", "There are more rows than splits. One threshold a gap is enough."
+ROW_COUNT = (
+    "row-count",
+    "The table must have exactly n rows, whatever n and the number of dimensions.",
+)
+OUT_OF_RANGE = (
+    "out-of-range",
+    "Each threshold must lie between the minimum and maximum of its own dimension.",
+)
 
 
 def _stumps(value: Any, dims: int) -> np.ndarray:
@@ -40,8 +44,18 @@ def _stumps(value: Any, dims: int) -> np.ndarray:
     return rows
 
 
+def _distinct_rows(stumps: np.ndarray) -> list[str]:
+    return list(dict.fromkeys(tables.rows_of(stumps)))
+
+
+class _Candidates(Rule):
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        x, *_ = args.values()
+        return [show.points(x)]
+
+
 @dataclass
-class Grid(Rule):
+class Grid(_Candidates):
     """Exactly these rows, in any order, with or without repeats."""
 
     rows: np.ndarray
@@ -57,11 +71,15 @@ class Grid(Rule):
             return
         if len(got) and (got[:, 2] == got[0, 2]).all():
             got = np.column_stack([got[:, :2], np.ones(len(got))])  # one sign, whichever it is
-        raise Fault(problem, in_order(got), np.flatnonzero(~same.any(axis=1)))
+        raise Fault(problem, np.unique(got.round(7), axis=0), np.flatnonzero(~same.any(axis=1)))
+
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        right, yours = _distinct_rows(expected), tables.rows_of(value)
+        return [tables.compared(right, yours, tables.unshared(right, yours), "one right answer")]
 
 
 @dataclass
-class Pool(Rule):
+class Pool(_Candidates):
     """A threshold of each sign in each gap (dim, u, v), in at most `most` rows."""
 
     gaps: np.ndarray
@@ -72,7 +90,7 @@ class Pool(Rule):
         rows = _stumps(value, self.dims)
         if len(rows) > self.most:
             problem = f"There are {len(rows)} rows, but at most {self.most} are allowed here."
-            raise Fault(problem, "too many", symptom="too-many")
+            raise Fault(problem, "too many", symptom=TOO_MANY)
         dim, u, v = self.gaps.T[:, :, None]
         slack = np.minimum(TOLERANCE * np.maximum(1, np.abs(v)), (v - u) / 10)
         inside = (rows[:, 1] == dim) & (u < rows[:, 0]) & (rows[:, 0] <= v + slack)
@@ -84,9 +102,13 @@ class Pool(Rule):
             problem = f"In dimension {dim:.0f}, no threshold {which}has {u:.9g} < t <= {v:.9g}."
             raise Fault(problem, signs.sum(axis=0))
 
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        right, yours = _distinct_rows(expected), tables.rows_of(value)
+        return [tables.compared(right, yours, fault.at, "one right answer")]
+
 
 @dataclass
-class RandomStumps(Rule):
+class RandomStumps(_Candidates):
     """Tables of `n` rows from one seed or several, of which only the first two are equal."""
 
     low: np.ndarray
@@ -105,11 +127,15 @@ class RandomStumps(Rule):
         if len(tables) > 2:
             self._random(np.array(tables[1:]))
 
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        first = value[0] if isinstance(value, list) and value else value
+        return [tables.table(["yours"], [[row] for row in tables.rows_of(first)], fault.at, most=6)]
+
     def _table(self, value: Any) -> np.ndarray:
         rows = _stumps(value, len(self.low))
         if len(rows) != self.n:
             problem = f"There are {len(rows)} rows, but n is {self.n}."
-            raise Fault(problem, [len(rows) / self.n], symptom="row-count")
+            raise Fault(problem, [len(rows) / self.n], symptom=ROW_COUNT)
         dims = rows[:, 1].astype(int)
         low, high = self.low[dims], self.high[dims]
         if len(at := np.flatnonzero(~close(rows[:, 0], rows[:, 0].clip(low, high)))):
@@ -117,7 +143,7 @@ class RandomStumps(Rule):
                 f"The threshold of {stump_text(rows[at[0]])} is outside its dimension's range, "
                 f"{number_text(low[at[0]])} to {number_text(high[at[0]])}."
             )
-            raise Fault(problem, self._range_used(rows[:, 0]), at, symptom="out-of-range")
+            raise Fault(problem, self._range_used(rows[:, 0]), at, symptom=OUT_OF_RANGE)
         return rows
 
     def _range_used(self, thresholds: np.ndarray) -> str:
@@ -185,3 +211,13 @@ class Best(Rule):
         if not close(error, least):
             problem = f"The error is {number_text(error)}, but should be {number_text(least)}."
             raise Fault(problem, [least, error], [1])
+
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        candidates, x, weight, label = args.values()
+        return [show.candidates(candidates), show.points(x, weight, label)]
+
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        if not tables.is_sequence(value) or len(value) != 2:
+            return super().result_tables(expected, value, fault)
+        rows = list(zip(["row", "error"], expected, value))
+        return [tables.table(["", "one right answer", "yours"], rows, fault.at)]

@@ -1,4 +1,4 @@
-"""Rules for figures, judged by the data that they show."""
+"""Rules for the two figures."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -6,56 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from .base import Fault, Rule, close, matches, number_text
+from boostlab.pictures import MARKERS
+from boostlab.rules import Fault, FigureRule
+from boostlab.rules.figure import EDGE, FACE, MARKER, SEE_THROUGH, SIZE, WIDTH, Drawing
+from boostlab.tables import Table, number_text
 
-MARKERS = "o.s^v<>Ddx+X*Pph"
-SEE_THROUGH = 1 << 24
-X, Y, LAYER, MARKER, FACE, EDGE, SIZE, WIDTH = range(8)
+from . import show
+from .base import close
 
 
-@dataclass
-class Drawing:
-    marks: np.ndarray  # a row for each marker, with the columns above; colours are 0xRRGGBB or -1
-    segments: np.ndarray  # a row (x0, y0, x1, y1, colour) for each straight piece of line
-    labels: list[str]
-    others: list[str]  # the kinds of any other artists
-
-    @classmethod
-    def read(cls, value: Any) -> "Drawing":
-        try:
-            marks, segments = value["marks"].reshape(-1, 8), value["segments"].reshape(-1, 5)
-            x_label, y_label = (label.strip() for label in value["labels"])
-            others = [kind.strip() for kind in value["others"]]
-        except (TypeError, ValueError, LookupError, AttributeError):
-            raise Fault("The figure holds far too much to be read.") from None
-        finite = [rows[np.isfinite(rows).all(axis=1)].astype(float) for rows in (marks, segments)]
-        return cls(finite[0], finite[1], [x_label, y_label], others)
-
-    def fault(self, problem: str, evidence: Any) -> Fault:
-        """A figure made of artists that the rules do not read goes to a person."""
-        if self.others:
-            flag = f"the figure uses {', '.join(self.others[:5])}, which the grader cannot read"
-            return Fault(f"{problem} Note that {flag}.", evidence, flag=flag)
-        if not len(self.marks) and not len(self.segments):
-            return Fault("Nothing was drawn on `ax`.")
-        return Fault(problem, evidence)
-
-    def has(self, points: np.ndarray) -> bool:
-        drawn = np.vstack([self.marks[:, :2], self.segments[:, :2], self.segments[:, 2:4]])
-        return bool(matches(drawn, points).any(axis=0).all())
-
-    def on(self, x: np.ndarray) -> list[list[tuple]]:
-        """The styles drawn on each point. A layer that lies mostly elsewhere is background."""
-        hits = matches(self.marks[:, :2], x)
-        _, layer = np.unique(self.marks[:, LAYER], return_inverse=True)
-        share = np.bincount(layer, hits.any(axis=1)) / np.bincount(layer)
-        hits &= (share[layer] > 0.5)[:, None]
-        return [[tuple(mark) for mark in self.marks[hit, MARKER:].tolist()] for hit in hits.T]
-
-    def has_line(self, threshold: float, dim: int) -> bool:
-        start, end = self.segments[:, :2], self.segments[:, 2:4]
-        at = close(start[:, dim], threshold) & close(end[:, dim], threshold)
-        return bool((at & (start[:, 1 - dim] != end[:, 1 - dim])).any())
+def _has_line(drawing: Drawing, threshold: float, dim: int) -> bool:
+    start, end = drawing.segments[:, :2], drawing.segments[:, 2:4]
+    at = close(start[:, dim], threshold) & close(end[:, dim], threshold)
+    return bool((at & (start[:, 1 - dim] != end[:, 1 - dim])).any())
 
 
 def _groups(styles: list[list[tuple]], columns: list[int]) -> list[set[int]]:
@@ -87,7 +50,7 @@ def _points(mask: np.ndarray) -> set[int]:
 
 
 @dataclass
-class Curve(Rule):
+class Curve(FigureRule):
     errors: np.ndarray
 
     def check(self, value: Any) -> None:
@@ -122,16 +85,14 @@ class Curve(Rule):
         return len(self.errors) > 4
 
 
-@dataclass
-class AxisLabels(Rule):
-    def check(self, value: Any) -> None:
-        missing = [axis for axis, label in zip("xy", Drawing.read(value).labels) if not label]
-        if missing:
-            raise Fault(f"The {' and the '.join(missing)} axis should be labelled.", "no label")
+class _Step(FigureRule):
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        h, alpha, x, label, _ = args.values()
+        return [show.ensemble(h, alpha), show.points(x, label=label)]
 
 
 @dataclass
-class StepPoints(Rule):
+class StepPoints(_Step):
     x: np.ndarray
 
     def check(self, value: Any) -> None:
@@ -146,7 +107,7 @@ class StepPoints(Rule):
 
 
 @dataclass
-class StepClasses(Rule):
+class StepClasses(_Step):
     x: np.ndarray
     label: np.ndarray
 
@@ -162,14 +123,14 @@ class StepClasses(Rule):
 
 
 @dataclass
-class StepLines(Rule):
+class StepLines(_Step):
     h: np.ndarray
 
     def check(self, value: Any) -> None:
         drawing = Drawing.read(value)
         stumps = [(threshold, int(dim)) for threshold, dim, _ in self.h]
-        right = [drawing.has_line(threshold, dim) for threshold, dim in stumps]
-        across = [drawing.has_line(threshold, 1 - dim) for threshold, dim in stumps]
+        right = [_has_line(drawing, threshold, dim) for threshold, dim in stumps]
+        across = [_has_line(drawing, threshold, 1 - dim) for threshold, dim in stumps]
         if not all(right):
             threshold, dim = stumps[right.index(False)]
             way = ["vertical", "horizontal"][dim]
@@ -180,7 +141,7 @@ class StepLines(Rule):
 
 
 @dataclass
-class StepMarks(Rule):
+class StepMarks(_Step):
     x: np.ndarray
     label: np.ndarray
     missed: np.ndarray

@@ -5,7 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from .base import Fault, Rule, entries, matches, number_text, parts, stump_text, table, vector
+from boostlab import pictures, tables
+from boostlab.pictures import Picture
+from boostlab.rules import Fault, Rule
+from boostlab.rules.base import entries, parts, vector
+from boostlab.tables import Table, number_text
+
+from . import show
+from .base import matches, stump_text, table
+
+# What every failure of an answer may have in common, where the cause itself is not known.
+STOPS_EARLY = (
+    "stops-early",
+    "It may stop early only at an error of 0 or 1/2, or a training error of 0.",
+)
+NOT_A_CANDIDATE = (
+    "not-a-candidate",
+    "Every stump must be a row of the `candidates` that you are given.",
+)
+TOO_MANY_ROUNDS = "too-many-rounds", "The number of rounds must come from the argument `T`."
 
 
 def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.ndarray]:
@@ -16,7 +34,7 @@ def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.
         raise Fault(f"h has {len(h)} rows, but alpha has {len(alpha)} entries.", "unequal")
     if len(h) > T:
         problem = f"There are {len(h)} rounds, but T is {T}."
-        raise Fault(problem, ["too long", len(h) - T], symptom="too-many-rounds")
+        raise Fault(problem, ["too long", len(h) - T], symptom=TOO_MANY_ROUNDS)
     alpha = alpha[: np.flatnonzero(alpha).max(initial=-1) + 1]
     same = matches(h[: len(alpha)], candidates)
     if len(at := np.flatnonzero(~same.any(axis=1))):
@@ -26,13 +44,26 @@ def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.
             problem,
             "whole thresholds" if whole else "not a candidate",
             at[:1],
-            symptom="not-a-candidate",
+            symptom=NOT_A_CANDIDATE,
         )
     return same.argmax(axis=1), alpha
 
 
+class _Boosting(Rule):
+    def input_tables(self, args: dict[str, Any]) -> list[Table]:
+        x, label, candidates, _ = args.values()
+        return [show.points(x, label=label), show.candidates(candidates)]
+
+    def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        right, yours = show.rounds(expected), show.rounds(value)
+        marked = fault.at or tables.unshared(right, yours)
+        if isinstance(expected, dict):
+            return [tables.compared(right, yours, marked, "one right answer")]
+        return [tables.counted(right, yours, marked, ["round", "one right answer"], start=1)]
+
+
 @dataclass
-class Run(Rule):
+class Run(_Boosting):
     """The result follows one of `runs`, which list every way to break the ties.
 
     A run has a row (split, alpha, tolerance, may stop) for each round. Candidates that say the
@@ -92,7 +123,7 @@ class Run(Rule):
             problem = f"It stops after {done} of {self.T} rounds, with no reason to stop."
             if self.perfect:
                 problem = "The perfect stump must be kept, with a finite positive alpha."
-            raise Fault(problem, ["stops", done], [done], symptom="stops-early")
+            raise Fault(problem, ["stops", done], [done], symptom=STOPS_EARLY)
 
     @property
     def telling(self) -> bool:
@@ -100,7 +131,7 @@ class Run(Rule):
 
 
 @dataclass
-class Converges(Rule):
+class Converges(_Boosting):
     """The training error stays under its bound, and ends at 0.
 
     `agrees` has a row for each candidate: +1 at the points it gets right, -1 at the others.
@@ -128,6 +159,10 @@ class Converges(Rule):
             problem = f"The training error ends at {number_text(errors[-1])}, but can reach 0."
             raise Fault(problem, at=[len(errors)], curve=curve)
 
+    def picture(self, args: dict[str, Any], value: Any, fault: Fault) -> Picture | None:
+        curve = fault.extras.get("curve")
+        return pictures.curves(curve, ["round", "error"]) if curve else None
+
     @property
     def telling(self) -> bool:
         return False
@@ -143,7 +178,7 @@ def _bound(misses: np.ndarray) -> np.ndarray:
 
 
 @dataclass
-class Models(Rule):
+class Models(_Boosting):
     """A dict with a right run for each pair. `pairs` holds the fields of each pair's Run."""
 
     pairs: dict[tuple[int, int], dict]
