@@ -1,11 +1,13 @@
 """A small class of made-up results, with awkward names and markup wherever text can go."""
 
-from autograder.job import Graded
-from autograder.shelf import Shelf
+from pathlib import Path
 
-from autograder import reports
-from autograder.marks.result import Identity, Result
-from autograder.reports import feedback
+from kit import here
+
+from autograder.intake import Identity
+from autograder.marks.final import Decisions, final_mark
+from autograder.marks.result import Result, student_folder
+from autograder.marks.standings import Class, Standing
 from boostlab.verdict import Verdict
 
 MARKUP = "</pre></title></script><img src=x onerror=alert(1)>"
@@ -46,9 +48,18 @@ def small_class():
     ]
 
 
-def written(folder, results, ignored=(), moved=()):
-    shelf = Shelf(folder)
+def class_of(results, **fields):
+    standings = [
+        Standing(each.student, each.identity, each, final_mark(each, Decisions(), {}, []))
+        for each in results
+    ]
+    return Class("adaboost", Path("out"), standings, **fields)
+
+
+def written(folder, results):
+    """A results folder with its pages. `folder` lies in no course, so nothing is regraded."""
     for result in results:
-        shelf.put(Graded(result, feedback.page(result)))
-    reports.write(shelf, list(ignored), list(moved))
+        result.assignment = "adaboost"
+        result.write(student_folder(folder, result.student) / "result.json")
+    here(folder, "report", "--results", ".")
     return folder

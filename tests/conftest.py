@@ -1,10 +1,13 @@
 import json
 import os
+import shutil
 
 import pytest
-from kit import COURSE, LAB, Marks
+from kit import COURSE, LAB, Marks, lab_in
+from term import make_short_course
 
 from autograder.cases import store
+from autograder.grading import job
 from autograder.grading.judge import Judge
 from autograder.sandbox.client import Sandbox
 from boostlab.cells import read_cells
@@ -45,3 +48,38 @@ def in_the_lab():
     """As when the instructor runs the source notebook."""
     with LAB.at_hand():
         yield
+
+
+@pytest.fixture(scope="session")
+def released_short_course(tmp_path_factory):
+    return make_short_course(tmp_path_factory.mktemp("short") / "course")
+
+
+@pytest.fixture(scope="session")
+def kept_sandbox(released_short_course):
+    sandbox = Sandbox(lab_in(released_short_course))
+    close, sandbox.close = sandbox.close, lambda: None
+    yield sandbox
+    close()
+
+
+@pytest.fixture(scope="session")
+def empty_gradebook(tmp_path_factory):
+    from autograder.gradebook.book import Book
+
+    with Book.of(tmp_path_factory.mktemp("gradebook")) as book:
+        return book.file
+
+
+@pytest.fixture
+def short(released_short_course, kept_sandbox, tmp_path, monkeypatch):
+    """A short course of the test's own. One real sandbox serves all runs, as starting is slow."""
+    monkeypatch.setattr(job, "Sandbox", lambda *args, **keywords: kept_sandbox)
+    return shutil.copytree(released_short_course, tmp_path / "course")
+
+
+@pytest.fixture
+def booked(short, empty_gradebook):
+    """With a gradebook, which takes seconds to make."""
+    shutil.copy(empty_gradebook, short)
+    return short

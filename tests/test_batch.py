@@ -16,7 +16,6 @@ from kit import (
     blank,
     boostlab,
     cell,
-    changed,
     result,
     save,
     solved,
@@ -24,15 +23,16 @@ from kit import (
 
 from autograder import cli, files
 from autograder.grading.judge import Judge
+from autograder.marks.result import Result
 
-HALF = changed("compute_alpha", "0.5 * ", "")
+CONSTANT = "def compute_alpha(error):\n    return 0"
 ENDLESS = "def describe_classes(models, names):\n    while True: pass"
 
 
 @pytest.fixture
 def work(tmp_path):
     save(solved(), tmp_path / "in/ada.ipynb")
-    save(solved(compute_alpha=HALF), tmp_path / "in/bo.ipynb")
+    save(solved(compute_alpha=CONSTANT), tmp_path / "in/bo.ipynb")
     return tmp_path / "in", tmp_path / "out"
 
 
@@ -66,27 +66,16 @@ def test_a_class_with_damaged_files(work):
         ("unreadable", None),
         ("graded", 100),
     ]
-    assert [e["mistake"] for e in found["bo"]["exercises"] if e["mistake"]] == ["half-dropped"]
+    assert [e["mistake"] for e in found["bo"]["exercises"] if e["mistake"]] == ["constant"]
     assert before == {path: path.stat().st_mtime_ns for path in folder.iterdir()}
 
 
-def test_regrading_says_what_moved_and_keeps_the_old_marks(work, own_course):
+def test_a_result_that_stands_is_not_graded_again(work):
     folder, out = work
-    boostlab("grade", folder, "--out", out, cwd=own_course)
+    in_process("grade", folder, "--out", out, "--jobs", 1)
     stamp = (out / "students/ada/result.json").stat().st_mtime_ns
-    assert (
-        boostlab("grade", folder, "--out", out, "--fail-under", 95, cwd=own_course).returncode == 1
-    )
+    assert in_process("grade", folder, "--out", out, "--fail-under", 100).exit_code == 1
     assert (out / "students/ada/result.json").stat().st_mtime_ns == stamp
-
-    path = own_course / "source/adaboost/adaboost.ipynb"
-    notebook = json.loads(path.read_bytes())
-    cell(notebook, "check_compute_alpha")["metadata"]["nbgrader"]["points"] = 8
-    save(notebook, path)
-    run = boostlab("grade", folder, "--out", out, cwd=own_course)
-    assert "ada: 100 -> 102 (compute_alpha 6 -> 8), as the points changed" in run.stdout
-    assert json.loads((out / "history/ada-result-1.json").read_bytes())["score"] == 100
-    assert "ada,graded,100" in (out / "history/grades-1.csv").read_text("utf-8-sig")
 
 
 def test_out_never_destroys_what_it_did_not_write(work):
@@ -105,6 +94,22 @@ def test_a_fault_of_the_grader_is_not_a_zero(work, monkeypatch):
     assert (result(out, "ada")["status"], result(out, "ada")["score"]) == ("error", None)
     assert in_process("grade", folder / "ada.ipynb", "--out", out).exit_code == 0
     assert result(out, "ada")["score"] == 100
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('"score": 100', '"score": "6", "was": 1', "score"), ("{", "[", "damaged")],
+)
+def test_a_damaged_result_is_named(tmp_path, old, new, cause):
+    text = (
+        (ROOT / "tests/data/result-format-1.json")
+        .read_text()
+        .replace('"score": 94', '"score": 100')
+    )
+    files.write(path := tmp_path / "students/ann/result.json", text.replace(old, new, 1))
+    run = in_process("report", "--results", tmp_path)
+    assert f"{path} is damaged" in run.output
+    assert cause in run.output
 
 
 def test_a_full_disk_is_named(work, monkeypatch):
@@ -157,7 +162,7 @@ def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
 
     folder, out = work
     for number in range(8):
-        save(solved(compute_alpha=HALF), folder / f"more{number}.ipynb")
+        save(solved(compute_alpha=CONSTANT), folder / f"more{number}.ipynb")
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster:
         command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out]
@@ -173,7 +178,5 @@ def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
 
 
 def test_results_of_format_1_open():
-    from autograder.marks.result import Result
-
     stored = Result.read(ROOT / "tests/data/result-format-1.json")
     assert (stored.score, stored.exercises[6].mistake) == (94, "half-dropped")

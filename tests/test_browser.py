@@ -1,17 +1,9 @@
-"""The notebook's checks in JupyterLab, and both reports, in a real browser."""
+"""Both reports, in a real browser."""
 
-import json
-import os
-import secrets
 import shutil
-import subprocess
-import sys
-import time
-import zipfile
 
 import pytest
 from classes import MARKUP, ODD_ID, small_class, written
-from kit import LAB, cell, changed, code, save, solved
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
@@ -71,68 +63,22 @@ def test_a_page_stands_alone_and_suits_a_phone_the_dark_and_paper(page, out, nam
     assert colours == ["rgb(246, 245, 241)", "rgb(18, 21, 25)", "rgb(255, 255, 255)"]
 
 
-@pytest.fixture
-def lab(tmp_path):
-    """The address of a JupyterLab that serves the unpacked release, with settings of its own."""
-    zipfile.ZipFile(LAB.release.with_suffix(".zip")).extractall(tmp_path)
-    own = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    settings = {
-        "ServerApp": {"ip": "127.0.0.1", "port": 0, "allow_root": True},
-        "IdentityProvider": {"token": secrets.token_hex()},
-        "LabApp": {"core_mode": True, "expose_app_in_browser": True, "open_browser": False},
-    }
-    settings["LabApp"] |= {
-        "news_url": None,
-        "extension_manager": "readonly",
-        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-    }
-    config = save(settings, tmp_path / "settings.json")
-    environment = os.environ | dict.fromkeys(own, str(tmp_path))
-    command = [sys.executable, "-m", "jupyterlab", f"--config={config}"]
-    with subprocess.Popen(command, cwd=tmp_path / "adaboost", env=environment) as server:
-        try:
-            while not (found := [p for p in tmp_path.glob("jpserver-*.json") if p.stat().st_size]):
-                assert server.poll() is None
-                time.sleep(0.1)
-            about = json.loads(found[0].read_bytes())
-            yield f"{about['url']}lab/tree/adaboost.ipynb?token={about['token']}"
-        finally:
-            server.terminate()
+def test_the_table_keeps_its_search_and_order_after_back(page, out):
+    page.goto((out / "report.html").as_uri())
+    students = page.locator("#table a")
+    page.get_by_role("button", name="Score").click()
+    page.get_by_role("button", name="Score").click()
+    page.get_by_role("searchbox").fill("strict")
+    students.first.click()
+    page.go_back()
+    expect(students).to_have_text(["zoë", "=1+1"], timeout=PATIENCE)
+    assert page.get_by_role("searchbox").input_value() == "strict"
 
 
-def test_run_all_in_jupyterlab_explains_each_cell(lab, page, tmp_path):
-    predict = "weakClassifier_predict"
-    notebook = solved(
-        weakClassifier_predict=changed(predict, ">= threshold, pos", "> threshold, pos"),
-        grid_search="def grid_search(x, n_steps):\n    raise NotImplementedError()",
-        compute_alpha=f"def compute_alpha(error):\n    raise ValueError({MARKUP!r})",
-    )
-    kept = f"""setup {predict} check_{predict} grid_search check_grid_search try_grid_search
-        compute_alpha check_compute_alpha check_adaboost summary"""
-    notebook["cells"] = [*(cell(notebook, name) for name in kept.split()), code("mistyped")]
-    save(notebook, tmp_path / "adaboost" / "adaboost.ipynb")
-    page.set_viewport_size({"width": 1000, "height": 4000})
-    page.goto(lab)
-    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-    page.wait_for_function(f"{kernel}?.status == 'idle'")
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-
-    errors = page.locator(".jp-OutputArea-output[data-mime-type$=stderr]")
-    expect(errors).to_have_count(6, timeout=PATIENCE)
-    *ours, usual = [text.strip() for text in errors.all_inner_texts()]
-    assert ours == [
-        f"{predict} is not right yet. Edit it, run its cell, then this one.",
-        "Once that line is gone from grid_search, run its cell, then this one.",
-        "This cell uses grid_search. Come back when check(grid_search) passes.",
-        "compute_alpha is not right yet. Edit it, run its cell, then this one.",
-        "adaboost is not defined yet. Run the cell that holds it, then this one.",
-    ]
-    assert "Traceback" in usual and usual.endswith("name 'mistyped' is not defined")
-    wrong, stub, raised, summary = page.locator(".bl").all()
-    expect(wrong).to_have_css("border-left-color", "rgb(229, 72, 77)")
-    expect(wrong.locator("svg")).to_be_visible()
-    assert "exactly on the threshold" in wrong.locator(".bl-hint").inner_text()
-    assert "not started, 0 / 5" in stub.inner_text()
-    assert f"raised ValueError: {MARKUP}\nAt line 2" in raised.inner_text()
-    assert page.locator(".bl img").count() == 0
-    assert summary.locator(".bl-head span").all_inner_texts() == ["Points so far", "3 / 100"]
+@pytest.mark.parametrize(
+    ("words", "found"), [("held", ["bo", "cy"]), ("flagged", [ODD_ID]), ("not started", [ODD_ID])]
+)
+def test_the_table_finds_who_needs_a_look(page, out, words, found):
+    page.goto((out / "report.html").as_uri())
+    page.get_by_role("searchbox").fill(words)
+    assert page.locator("#table a").all_inner_texts() == found

@@ -10,12 +10,13 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from autograder.release.init import init
+from classes import class_of
 from kit import LAB, ROOT, blank, boostlab, result, save, solved
 from markdown_it import MarkdownIt
 
 from autograder.exports import github
 from autograder.marks.result import Result
+from autograder.release.scaffold import init
 from boostlab.verdict import Verdict
 
 UNGUARDED = "def compute_alpha(error):\n    return 0.5 * np.log((1 - error) / error)"
@@ -74,6 +75,10 @@ def test_unreadable_work_is_an_error_and_not_a_failure(tmp_path):
     )
 
 
+def summary_of(results):
+    return github.summary(class_of(results).standings)
+
+
 def table_cells(markdown):
     """What a reader sees in each row of the last table. It fails if any of it is not text."""
     html = MarkdownIt("commonmark").enable("table").render(markdown)
@@ -93,7 +98,7 @@ def table_cells(markdown):
     ["a|b", "`", "``a`", "<img src=x>", "[a](b)", "**a** _b_ &amp; $x$ @staff", "a\\", "王 伟"],
 )
 def test_students_words_stay_text_in_the_summary(text):
-    summary = github.summary([Result(text, "unreadable", None, 100, f"{text}\n# {text}")])
+    summary = summary_of([Result(text, "unreadable", None, 100, f"{text}\n# {text}")])
     assert table_cells(summary) == [[text, "unreadable", f"{text} # {text}"]]
 
 
@@ -103,7 +108,7 @@ def test_the_summary_counts_only_work_that_has_a_mark():
         Result("bob", "graded", 3, 6, exercises=[Verdict("alpha", 3, 6, "failed")]),
         Result("cy", "error", None, 6, "the grader failed"),
     ]
-    summary = github.summary(results)
+    summary = summary_of(results)
     assert "2 of 3 graded. Mean 4.5, median 4.5, out of 6." in summary
     assert "| `alpha` | 4.5 | 6 | 1 |" in summary
     rows = [["cy", "error", "the grader failed"], ["ann", "6", ""], ["bob", "3", "alpha"]]
@@ -113,9 +118,9 @@ def test_the_summary_counts_only_work_that_has_a_mark():
 def test_the_summary_fits_githubs_limit():
     lost = [Verdict(name, 0, 5, "failed") for name in LAB.exercises]
     usual = [Result(f"student_{n}", "graded", 0, 100, exercises=lost) for n in range(2000)]
-    assert len(github.summary(usual).encode()) < 1 << 20
-    assert "student_1999" in github.summary(usual)
-    worst = github.summary([Result("𝕏" * 999, "unreadable", None, 100, "𝕏" * 999)] * 2000)
+    assert len(summary_of(usual).encode()) < 1 << 20
+    assert "student_1999" in summary_of(usual)
+    worst = summary_of([Result("𝕏" * 999, "unreadable", None, 100, "𝕏" * 999)] * 2000)
     assert len(worst.encode()) < 1 << 20
     assert f"{2000 - worst.count('**unreadable**'):,} more are in grades.csv" in worst
 
@@ -141,6 +146,7 @@ def repository(folder, notebook):
 def test_the_staff_workflow_grades_repositories(tmp_path):
     init(course := tmp_path / "course")
     shutil.copyfile(ROOT / "boostlab.toml", course / "boostlab.toml")  # so that nothing is drawn
+    shutil.copytree(LAB.release, course / "release/adaboost")
     repository(tmp_path / "server/ann/lab", solved())
     repository(tmp_path / "server/bob/lab", solved(compute_alpha=UNGUARDED))
     (course / "list.txt").write_text(

@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 from autograder.errors import UserError
-from autograder.exports.lms import export
-from autograder.intake import downloads
-from autograder.marks.result import Identity, Result, student_folder
+from autograder.exports.lms import Request, export
+from autograder.intake import Identity, downloads
+from autograder.marks.result import Result, student_folder
 from autograder.sheet import number
 
 CANVAS = """\
@@ -59,23 +59,22 @@ def save_results(results, scores):
             score,
             100,
             message="a.ipynb is empty",
-            identity=entry.attempt.identity if entry else Identity(),
+            identity=entry.identity if entry else Identity(),
+            assignment="adaboost",
         )
-        folder = student_folder(results, result.student)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "result.json").write_text(result.to_json())
-        (folder / "feedback.html").write_bytes(name.encode())
+        result.write(student_folder(results, result.student) / "result.json")
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
     """Exports, and returns the rows written and the text printed."""
+    monkeypatch.chdir(tmp_path)  # outside any course
 
     def run(lms, sheet=None, scores=None, column=None, out="out.csv"):
         save_results(tmp_path, scores or SCORES[lms])
         sheet = SHEETS[lms] if sheet is None else sheet
         (tmp_path / "in.csv").write_bytes(sheet if isinstance(sheet, bytes) else sheet.encode())
-        lines = export(lms, tmp_path, tmp_path / "in.csv", tmp_path / out, column, None)
+        lines = export(Request(lms, tmp_path, tmp_path / "in.csv", tmp_path / out, column))
         text = (tmp_path / out).read_bytes().decode("utf-8-sig", "replace")
         separator = max(",;\t", key=text.partition("\n")[0].count)
         return list(csv.reader(io.StringIO(text), delimiter=separator)), "\n".join(lines)
@@ -135,8 +134,8 @@ def test_canvas_gets_no_other_column(run, tmp_path):
         ["Okafor, Mira", "4821", "S1", "mokafor", "Lab A", "17.50"],
     ]
     with zipfile.ZipFile(tmp_path / "out-feedback.zip") as archive:
-        assert len(archive.namelist()) == 3
-        assert b"4821" in archive.read("okaformira_LATE_4821_9001_feedback.html")
+        assert len(archive.namelist()) == 2  # none for the student who is held
+        assert b"87.5 / 100" in archive.read("okaformira_LATE_4821_9001_feedback.ipynb")
 
 
 def test_canvas_lists_the_choices_of_column(run):
@@ -183,6 +182,12 @@ def test_a_moodle_group_reaches_its_members_and_not_the_participant_with_its_id(
     csv.writer(out).writerows(rows)
     scores = {"Team 7 A_4822_assignsubmission_file": 50, "Team 9_4824_assignsubmission_file": 9}
     assert grades("moodle", run("moodle", out.getvalue(), scores)[0]) == {"4821": 10, "4823": 10}
+
+
+def test_moodle_is_told_the_order_of_the_uploads_and_its_zeros(run):
+    printed = run("moodle")[1]
+    assert "skip a grade of 0. Check these (1):\n  José Núñez (Participant 4822)" in printed
+    assert printed.index("First upload the sheet") < printed.index("Then upload the zip")
 
 
 def test_moodle_blind_marking(run):

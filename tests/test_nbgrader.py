@@ -4,48 +4,50 @@ import csv
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
-import zipfile
-from contextlib import closing
 
 import pytest
-from authoring import asserts, editing, essay, keep, new, task
-from autograder.exports.marks import final_marks
+import term
+from authoring import asserts, editing, new, task
 from kit import (
-    COURSE,
     LAB,
-    ROOT,
     blank,
     boostlab,
     cell,
     changed,
     code,
+    finals,
+    here,
     result,
     save,
     solved,
 )
-
-from autograder import batch
-from autograder.course import Course
-from autograder.errors import UserError
-from autograder.marks.result import read_results
+from term import (
+    ZERO,
+    column,
+    enter,
+    grade,
+    report_of,
+    set_due,
+    set_points,
+    sql,
+    submit,
+    to_canvas,
+)
 
 BARE = os.environ | {"PATH": os.defpath}
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
-HIDDEN = """assert compute_alpha(0.5) == 0
-### BEGIN HIDDEN TESTS
-assert compute_alpha(0.31415) > 0
-### END HIDDEN TESTS"""
 UNCLIPPED = "def compute_alpha(error):\n    return 0.5 * np.log((1 - error) / error)"
-ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
+RESULTS = "results/nbgrader"
+REASON = "Because $e < 1/2$."
 
 
 def nbgrader(root, *args, code=0, env=BARE):
     command = [sys.executable, "-P", "-m", "nbgrader", *args]
     done = subprocess.run(command, cwd=root, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == code, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr or code
     return done.stdout + done.stderr
 
 
@@ -55,47 +57,11 @@ def ours(root, *args):
     return done.stdout
 
 
-def sql(root, query, *values):
-    with closing(sqlite3.connect(root / "gradebook.db")) as db, db:
-        return db.execute(query, values).fetchall()
+def work(alpha=None, prose=REASON):
+    return term.work(alpha, prose)
 
 
-ROWS = """from {} g join base_cell c on c.id = g.cell_id
-    join submitted_notebook n on n.id = g.notebook_id
-    join submitted_assignment a on a.id = n.assignment_id where a.student_id = ?"""
-
-
-def column(root, student, name="auto_score"):
-    return dict(sql(root, f"select c.name, g.{name} {ROWS.format('grade')}", student))
-
-
-def enter(root, student, name, **fields):
-    """As formgrader stores it."""
-    table = "comment" if "manual_comment" in fields else "grade"
-    row = f"select g.id {ROWS.format(table)} and c.name = ?"
-    for field, value in fields.items():
-        sql(root, f"update {table} set {field} = ? where id = ({row})", value, student, name)
-
-
-def work(alpha=None, prose="Because $e < 1/2$."):
-    notebook = solved(**({"compute_alpha": alpha} if alpha else {}))
-    keep(notebook, "weakClassifier_predict", "compute_alpha")
-    notebook["cells"].append(essay() | {"source": prose})
-    return notebook
-
-
-def submit(root, student, notebook, name="adaboost.ipynb", time="2027-03-01 10:00:00 UTC"):
-    folder = root / "submitted" / student / "adaboost"
-    save(notebook, folder / name)
-    (folder / "timestamp.txt").write_text(time)
-    return folder / name
-
-
-def short_course(root):
-    COURSE.copy_to(root)
-    with editing(root) as notebook:
-        keep(notebook, "weakClassifier_predict", "compute_alpha")
-        notebook["cells"] += [asserts("extra", 2, HIDDEN), essay()]
+def with_a_class(root):
     submit(root, "right", work())
     submit(root, "partly", work(UNCLIPPED))
     submit(root, "late", work(), time="2027-03-03 11:00:00 +0100")
@@ -141,10 +107,11 @@ def short_course(root):
 
 
 @pytest.fixture(scope="module")
-def autograded(tmp_path_factory):
-    root = short_course(tmp_path_factory.mktemp("course"))
+def autograded(released_short_course, tmp_path_factory):
+    root = with_a_class(shutil.copytree(released_short_course, tmp_path_factory.mktemp("c") / "c"))
     log = nbgrader(root, "autograde", "adaboost")
-    assert "cut has no mark (unreadable)" in log and "timestamp.txt of cut holds no time" in log
+    assert "cut is held (unreadable)" in log
+    assert "timestamp.txt of cut holds no time" in log
     return root
 
 
@@ -153,24 +120,13 @@ def root(autograded, tmp_path):
     return shutil.copytree(autograded, tmp_path / "course")
 
 
-def finals(root):
-    return final_marks(read_results(root / "results/nbgrader"), root / "gradebook.db")
-
-
-def export(root, results="results/nbgrader"):
-    from autograder.exports.gradebook import export
-
-    return "\n".join(export(Course(root), root / results))
+def reported(root):
+    here(root, "report", "--results", RESULTS)
+    return finals(root / RESULTS)
 
 
 def notebook_of(root, student):
     return json.loads((root / "autograded" / student / "adaboost/adaboost.ipynb").read_bytes())
-
-
-def set_due(root, *config):
-    sql(root, "update assignment set duedate = '2027-03-02 10:00:00.000000'")
-    with (root / "nbgrader_config.py").open("a") as file:
-        file.write("\n".join(config) + "\n")
 
 
 @pytest.mark.parametrize("student", ["right", "twice", "bare", "script", "nosy"])
@@ -181,15 +137,13 @@ def test_damaged_notebooks_get_their_marks(autograded, student):
 
 
 def test_the_marks_are_those_of_boostlab_grade(root):
-    graded = batch.grade(Course(root), [root / "submitted"], root / "results", jobs=1).results
-    assert len(graded) == 10
-    for found in graded:
-        stored = {k.removeprefix("check_"): v for k, v in column(root, found.student).items()}
-        assert all(stored[v.name] == v.score for v in found.exercises if v.name != "essay")
+    students = [path.name for path in (root / "submitted").iterdir()]
+    before = [column(root, student) for student in students]
+    here(root, "grade", "submitted", "--out", "mine", "--jobs", 1)
+    said = here(root, "export", "nbgrader", "--results", "mine")
+    assert "10 students are in the gradebook, and 8 of them wait" in said
+    assert [column(root, student) for student in students] == before
     assert 0 < column(root, "partly")["check_compute_alpha"] < 6
-    before = [column(root, found.student) for found in graded]
-    assert "10 students are in the gradebook, and 9 of them wait" in export(root, "results")
-    assert [column(root, found.student) for found in graded] == before
 
 
 def test_the_notebook_holds_the_answers_and_our_feedback(autograded):
@@ -210,130 +164,65 @@ def test_the_notebook_holds_the_answers_and_our_feedback(autograded):
 
 
 def test_generated_feedback_has_no_markup_of_a_student_and_no_hidden_test(root):
-    nbgrader(root, "generate_feedback", "adaboost", "--student", "markup")
+    enter(root, "markup", "essay", manual_score=1)
+    assert "No feedback: right is held" in nbgrader(root, "generate_feedback", "adaboost")
+    assert sorted(path.name for path in (root / "feedback").iterdir()) == ["markup", "silent"]
     page = (root / "feedback/markup/adaboost/adaboost.html").read_text("utf-8")
-    assert "(Score: 4.0 / 17.0)" in page and page.count("&lt;script&gt;window.ran") >= 5
+    assert "(Score: 5.0 / 17.0)" in page and page.count("&lt;script&gt;window.ran") >= 5
     assert "<script>window.ran" not in page and "<img src=x" not in page
     assert "31415" not in page and "model answer" not in page
 
 
-def test_work_without_a_mark_is_never_a_zero(root):
+def test_nbgrader_s_export_leaves_out_who_is_held(root):
     assert set(column(root, "cut").values()) == {None}
-    found = finals(root)
-    assert (found["cut"].score, found["cut"].reason[:10]) == (None, "unreadable")
-    assert (found["right"].score, found["right"].reason) == (None, "not yet marked by hand: essay")
-    assert found["silent"].score == 12
-    for name in column(root, "cut"):
-        enter(root, "cut", name, manual_score=2)
-    assert finals(root)["cut"].score == 8
+    enter(root, "late", "essay", manual_score=3)
+    enter(root, "right", "essay", manual_score=3)
+    set_due(root, ZERO)
+    sql(root, "insert into student (id) values ('absent')")
+    scores = {student: score for (_, student), score in exported(root).items()}
+    assert scores == {"right": 15, "late": 0, "silent": 12, "absent": 0}
 
 
 def test_a_fault_in_the_grader_wipes_out_no_marks(root):
-    path = root / "results/nbgrader/students/right/result.json"
+    path = root / RESULTS / "students/silent/result.json"
     failed = {"status": "error", "score": None, "exercises": [], "message": "the grader failed"}
     path.write_text(json.dumps(json.loads(path.read_bytes()) | failed))
-    assert "right has no mark (error)" in export(root)
-    assert column(root, "right")["extra"] == 2
-    assert finals(root)["right"].score is None
+    assert reported(root)["silent"] is None
+    assert column(root, "silent")["extra"] == 2
 
 
-def test_what_people_enter_survives_and_reaches_the_lms(root):
-    from autograder.exports import lms
+def test_autograding_one_student_after_a_change_regrades_all_and_says_who_moved(root):
+    set_points(root, "check_compute_alpha", 3)
+    log = nbgrader(root, "autograde", "adaboost", "--student", "right", "--force")
+    assert "silent: 12 -> 9 (compute_alpha 6 -> 3), as the points changed" in log
+    assert "silent: 12 -> 9" in report_of(root, RESULTS)
+    assert column(root, "silent")["check_compute_alpha"] == 3
+    assert to_canvas(root, "silent", results=RESULTS, most=14) == {"silent": 9}
 
-    enter(root, "partly", "essay", manual_score=3, extra_credit=0.5)
-    enter(root, "partly", "check_compute_alpha", manual_score=5.5)
-    enter(root, "partly", "essay", manual_comment="Say <why>.")
+
+def test_marks_on_a_deleted_cell_are_kept_aside_and_the_rest_stay(root):
+    enter(root, "right", "essay", manual_score=3, extra_credit=0.5)
+    enter(root, "right", "extra", manual_score=1)
     with editing(root) as notebook:
         notebook["cells"] = [c for c in notebook["cells"] if c["id"] != "extra"] + [task()]
-    enter(root, "right", "extra", manual_score=1)
-    with pytest.raises(UserError, match="before the questions or points changed"):
-        export(root)
-    batch.grade(Course(root), [root / "submitted/partly"], root / "again")
-    assert "dropped-marks.txt" in export(root, "again")
+    assert reported(root)["right"] is None
     assert "extra, right: {'manual_score': 1.0}" in (root / "dropped-marks.txt").read_text()
-    enter(root, "partly", "sketch", manual_score=1)
-    export(root, "again")
-
-    sheet = "Student,ID,SIS Login ID,Section,AdaBoost (7)\nPoints Possible,,,,17\nP,1,partly,A,\n"
-    (root / "sheet.csv").write_text(sheet)
-    lms.export(
-        "canvas", root / "again", root / "sheet.csv", root / "up.csv", None, root / "gradebook.db"
-    )
-    assert float((root / "up.csv").read_text().strip().rpartition(",")[2]) == 14
-    final = final_marks(read_results(root / "again"), root / "gradebook.db")["partly"]
-    assert final.comment.startswith("Score: 14 of 17.") and "Say <why>." in final.comment
+    enter(root, "right", "sketch", manual_score=1)
+    assert reported(root)["right"] == 14.5
 
 
-def test_the_feedback_for_the_lms_shows_the_final_mark(root):
-    from autograder.exports import lms
-
-    name = "Mira Okafor_5512_assignsubmission_file"
-    save(work(), root / "download" / name / "hw.ipynb")
-    (found,) = batch.grade(Course(root), [root / "download"], root / "moodle").results
-    export(root, "moodle")
-    enter(root, found.student, "essay", manual_score=4)
-    enter(root, found.student, "essay", manual_comment="Say <why>.")
-    head = "Identifier,Full name,Grade,Maximum grade,Last modified (grade),Feedback comments"
-    (root / "sheet.csv").write_text(f"{head}\nParticipant 5512,Mira Okafor,,17,-,\n")
-    lms.export(
-        "moodle", root / "moodle", root / "sheet.csv", root / "up.csv", None, root / "gradebook.db"
-    )
-    assert "Score: 16 of 17." in (root / "up.csv").read_text()
-    with zipfile.ZipFile(root / "up-feedback.zip") as archive:
-        page = archive.read(f"{name}/feedback.html").decode()
-    assert "Final mark: 16 of 17" in page and "Say &lt;why&gt;." in page
-
-
-def test_results_that_are_newer_than_the_gradebook_count(root):
-    enter(root, "partly", "essay", manual_score=3)
-    for student in ("partly", "silent"):
-        submit(root, student, work())
-    folders = [root / "submitted/partly", root / "submitted/silent"]
-    batch.grade(Course(root), folders, root / "results/nbgrader", jobs=1)
-    found = finals(root)
-    assert (found["partly"].score, found["silent"].score) == (15, None)
-    sql(root, "update grade set needs_manual_grade = 0")
-    export(root)
-    assert column(root, "partly", "needs_manual_grade")["essay"] == 1
-
-
-def test_late_penalties_follow_due_dates_extensions_and_hand_marks(root):
-    def stored():
-        return sql(root, "select sum(late_submission_penalty) from submitted_notebook")[0][0]
-
-    (root / "hourly.py").write_text(
-        "from nbgrader.plugins import BasePlugin\n"
-        "class Tenths(BasePlugin):\n"
-        "    def late_submission_penalty(self, student, score, seconds):\n"
-        "        return score * seconds / 864_000\n"
-    )
-    set_due(root, 'c.AssignLatePenalties.plugin_class = "hourly.Tenths"')
-    enter(root, "late", "essay", manual_score=3)
-    assert finals(root)["late"].score == 13.5
-    export(root)
-    assert stored() == 1.5
-    sql(root, "update submitted_assignment set extension = '1970-01-02 00:00:00.000000'")
-    assert finals(root)["late"].score == 15
-    export(root)
-    assert stored() is None
-    sql(root, "update submitted_notebook set late_submission_penalty = 4")
-    export(root)
-    assert finals(root)["late"].score == 11
-
-
-def test_a_damaged_gradebook_or_config_stops_the_export(root):
-    (root / "gradebook.db").write_text("not a database, but long enough to be looked at" * 9)
-    with pytest.raises(UserError, match="gradebook.db cannot be used"):
-        finals(root)
-    (root / "nbgrader_config.py").write_text("c.Late = oops")
-    with pytest.raises(UserError, match="nbgrader_config.py cannot be used"):
-        finals(root)
+def test_work_that_did_not_come_through_the_exchange(booked, tmp_path):
+    grade(booked, save(term.work(), booked / "ann.ipynb"))
+    here(booked, "export", "nbgrader", "--results", "results")
+    assert "ann: 12 of 17" in nbgrader(booked, "autograde", "adaboost", "--student=ann", "--force")
+    (exchange := tmp_path / "exchange").mkdir(mode=0o777)
+    log = nbgrader(booked, "release_feedback", "adaboost", f"--Exchange.root={exchange}", code=1)
+    assert "ann did not hand in through nbgrader's exchange" in log
 
 
 def test_nbgrader_is_not_imported_without_a_gradebook():
     check = """if True:
-        import sys, autograder.batch, autograder.exports.lms, autograder.nbgrader
-        autograder.exports.marks.final_marks([], None)
+        import sys, autograder.commands.grade, autograder.exports.lms, autograder.nbgrader
         assert not {"nbgrader", "nbformat", "sqlalchemy"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-P", "-c", check], check=True)
 
@@ -348,6 +237,7 @@ def exported(root):
 @pytest.mark.slow
 def test_the_whole_cycle_on_the_whole_assignment(own_course):
     root = own_course
+    shutil.rmtree(root / "release")
     nbgrader(root, "generate_assignment", "adaboost")
     for path in ("adaboost.ipynb", "boostlab/public/lab.json"):
         assert (root / "release/adaboost" / path).read_bytes() == (LAB.release / path).read_bytes()
@@ -361,7 +251,7 @@ def test_the_whole_cycle_on_the_whole_assignment(own_course):
     ours(root, "grade", "submitted", "--out", "results")
     partly = result(root / "results", "partly")["score"]
     assert 94 < partly < 100
-    wanted = {"right": 100, "blank": 0, "partly": partly, "late": 0, "cut": 0}
+    wanted = {"right": 100, "blank": 0, "partly": partly, "late": 0}
     wanted = {("adaboost", student): score for student, score in wanted.items()}
     ours(root, "export", "nbgrader", "--results", "results")
     assert exported(root) == wanted
@@ -380,9 +270,7 @@ def test_the_whole_cycle_on_the_whole_assignment(own_course):
 def test_stock_nbgrader_marks_by_the_public_checks(own_course):
     (own_course / "nbgrader_config.py").unlink()
     active = BARE | {"PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.defpath}"}  # noqa: PTH120
-    nbgrader(own_course, "generate_assignment", "adaboost", env=active)
-    stock = (own_course / "release/adaboost/adaboost.ipynb").read_bytes()
-    assert stock == (ROOT / "release/adaboost/adaboost.ipynb").read_bytes()
+    nbgrader(own_course, "generate_assignment", "adaboost", "--force", env=active)
     submit(own_course, "right", solved())
     submit(own_course, "blank", blank())
     nbgrader(own_course, "autograde", "adaboost", env=active)
@@ -399,7 +287,7 @@ def test_other_assignments_go_through_nbgraders_own_steps(root):
     log = nbgrader(root, "autograde", "*", "--force")
     assert log.count("Autograding ") == 1 and not (root / "escaped").exists()
     scores = exported(root)
-    assert (scores["warmup", "right"], scores["adaboost", "right"]) == (3, 12)
+    assert (scores["warmup", "right"], scores["adaboost", "silent"]) == (3, 12)
 
 
 @pytest.mark.slow
@@ -411,8 +299,8 @@ def test_nothing_runs_where_boostlab_is_missing(root):
 
 
 @pytest.mark.slow
-def test_a_gradebook_elsewhere_and_names_that_nbgrader_cannot_quote(tmp_path):
-    root = short_course(tmp_path / "course")
+def test_a_gradebook_elsewhere_and_names_that_nbgrader_cannot_quote(short):
+    root = short
     with (root / "nbgrader_config.py").open("a") as file:
         file.write('c.CourseDirectory.db_url = "sqlite:///marks.db"\n')
     save(work(prose="YOUR ANSWER HERE"), root / "work/Okafor, Mira [2].ipynb")
@@ -434,16 +322,5 @@ def test_options_resubmissions_and_an_id_that_cannot_be_stored(root):
     assert "No student with the id new" in log and log.count("unchanged") == 9
     assert column(root, "partly")["check_compute_alpha"] == 6
     submit(root, os.fsdecode(b"a\xff"), work())
-    assert "the grader failed" in nbgrader(root, "autograde", "adaboost", code=1)
+    assert "cannot store the id" in nbgrader(root, "autograde", "adaboost", code=1)
     assert column(root, "new")["extra"] == 2
-
-
-@pytest.mark.slow
-def test_feedback_goes_back_through_the_exchange(root, tmp_path):
-    (root / "submitted/right/adaboost/submission_secret.txt").write_text("abc")
-    (exchange := tmp_path / "exchange").mkdir(mode=0o777)
-    nbgrader(root, "autograde", "adaboost", "--student", "right", "--force")
-    nbgrader(root, "generate_feedback", "adaboost", "--student", "right")
-    nbgrader(root, "release_feedback", "adaboost", f"--Exchange.root={exchange}")
-    (page,) = exchange.glob("boostlab/feedback/*.html")
-    assert "(Score: 12.0 / 17.0)" in page.read_text("utf-8")

@@ -8,13 +8,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from autograder.batch import Summary
-from classes import MARKUP, ODD_ID, failed, graded, passed, small_class, written
+from classes import MARKUP, ODD_ID, class_of, failed, graded, passed, small_class, written
 from kit import COURSE, LAB, changed, result
+from term import text_of as text
 
-from autograder import batch, catalogue
+from autograder.cases import catalogue
+from autograder.commands import grade
 from autograder.declare import Mistake
 from autograder.reports import entry, feedback, grades, overview, report, terminal
+from autograder.reports.terminal import Summary
 from autograder.sandbox.client import CannotConfine
 from boostlab.cells import Cell, read_cells
 from boostlab.program import Program
@@ -25,20 +27,19 @@ from tools.simulate import simulate
 ESSAY = Verdict("essay", 0, 5, "by hand")
 
 
-def text(page):
-    body = re.sub(r"(?s)<(style|script)>.*?</\1>", "", page)
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
+def summary_of(results, *fields):
+    return Summary(class_of(results), [result.student for result in results], *fields)
 
 
 def test_the_table_of_grades(tmp_path):
     assert (written(tmp_path, small_class()) / "grades.csv").read_text("utf-8").splitlines() == [
-        "student,status,score,max_score,name,lms,lms_id,late,time,stump,vote",
-        "'=1+1,graded,3,10,,,,,,3,0",
-        "ann,graded,10,10,,,,,,4,6",
-        "bo,unreadable,,10,,,,,,,",
-        "cy,error,,10,,,,,,,",
-        "zoë,graded,9,10,'=cmd(),canvas,7,yes,,3,6",
-        f"{ODD_ID},graded,0,10,{MARKUP},,,,,0,0",
+        "student,status,score,max_score,name,lms,lms_id,late,time,stump,vote,final",
+        "'=1+1,graded,3,10,,,,,,3,0,3",
+        "ann,graded,10,10,,,,,,4,6,10",
+        "bo,unreadable,,10,,,,,,,,",
+        "cy,error,,10,,,,,,,,",
+        "zoë,graded,9,10,'=cmd(),canvas,7,yes,,3,6,9",
+        f"{ODD_ID},graded,0,10,{MARKUP},,,,,0,0,0",
     ]
 
 
@@ -47,21 +48,22 @@ def test_the_table_of_grades(tmp_path):
     [("+1", "'+1"), (" @a", "' @a"), ("-2", "'-2"), ("a;=1", "a;'=1"), ("Li-Na", "Li-Na")],
 )
 def test_no_name_becomes_a_formula(name, cell):
-    rows = list(csv.reader(grades.table([graded(name)]).splitlines()))
+    rows = list(csv.reader(grades.table(class_of([graded(name)]).standings).splitlines()))
     assert rows[1][0] == cell
 
 
 def test_an_answer_that_awaits_a_person_is_not_a_zero():
     results = [graded(name, passed("stump", 4), ESSAY) for name in ("ann", "bo")]
-    assert grades.table(results).splitlines()[1] == "ann,graded,4,9,,,,,,4,"
-    assert "Not in this score: 5 points" in text(feedback.page(results[0]))
-    assert "2 To mark by hand." in text(report.page(results, [], []))
-    assert "  essay: 2 answers to mark by hand" in terminal.lines(Summary(results), Path("out"))
-    assert overview.histogram(results)[-1] == 2
+    students = class_of(results)
+    assert grades.table(students.standings).splitlines()[1] == "ann,graded,4,9,,,,,,4,,"
+    assert "Not in this score: 5 points" in text(feedback.page(students.standings[0]))
+    assert "2 To mark by hand." in text(report.page(students))
+    assert "  essay: 2 answers to mark by hand" in terminal.lines(summary_of(results))
+    assert overview.histogram(students.standings)[-1] == 2
 
 
 def test_feedback_explains_and_keeps_flags_to_the_instructor():
-    pages = {result.student: feedback.page(result) for result in small_class()}
+    pages = {each.student: feedback.page(each) for each in class_of(small_class()).standings}
     assert "9 / 10 Points were lost in 1 exercise." in text(pages["zoë"])
     assert "stump 3 / 4 It is wrong. Hint. Look at > ." in text(pages["zoë"])
     assert "bo.ipynb is empty It has no mark yet" in text(pages["bo"])
@@ -70,10 +72,12 @@ def test_feedback_explains_and_keeps_flags_to_the_instructor():
 
 
 def test_the_report_counts_and_groups():
-    page = report.page(small_class(), [("a.docx", "not a notebook")], ["ann: 9 -> 10"])
+    page = report.page(
+        class_of(small_class(), ignored=[("a.docx", "not a notebook")], moved=["ann: 9 -> 10"])
+    )
     for said in [
         "graded, of 6 4 median, of 10 6 mean 5.5 with full marks 1",
-        "1 Unreadable. No mark, and not a zero. Ask for the file again. bo bo.ipynb is empty",
+        "1 Unreadable. Held: no final mark, and not a zero. bo bo.ipynb is empty",
         f"{ODD_ID} vote: uses a library",
         "a.docx not a notebook",
         "ann: 9 -> 10",
@@ -82,29 +86,24 @@ def test_the_report_counts_and_groups():
         f"2 vote {MARKUP} =1+1 {ODD_ID}",
     ]:
         assert said in text(page)
-    counts = overview.histogram(small_class())
+    counts = overview.histogram(class_of(small_class()).standings)
     assert {band: n for band, n in enumerate(counts) if n} == {0: 1, 6: 1, 18: 1, 20: 1}
-    assert "<img" not in page and "marked alike" not in page
-
-
-def test_a_class_that_was_regraded_in_part_is_pointed_out():
-    results = [graded(name, passed("stump", 4), basis={"checks": name}) for name in "ab"]
-    assert "Not all were marked alike." in text(report.page(results, [], []))
+    assert "<img" not in page
 
 
 def test_a_report_with_nothing_graded():
-    assert "graded, of 2 0 Needs a person" in text(report.page(small_class()[-2:], [], []))
+    assert "graded, of 2 0 Needs a person" in text(report.page(class_of(small_class()[-2:])))
 
 
 def test_every_group_is_listed_but_only_the_largest_in_full():
     results = [graded(f"s{n}", failed("vote", 0, 6, behaviour=str(n), code="x")) for n in range(99)]
-    page = report.page(results, [], [])
+    page = report.page(class_of(results))
     assert (page.count("feedback.html#vote"), page.count('<pre class="code">')) == (99, 60)
 
 
 def test_the_summary_of_a_class():
     ignored = [(f"{n}\x1b[2J\n.doc", "not a notebook") for n in range(10)]
-    said = terminal.lines(Summary(small_class(), 2, ["ann: 9 -> 10"], ignored), Path("out"))
+    said = terminal.lines(summary_of(small_class(), 2, ["ann: 9 -> 10"], [], ignored))
     assert said[:2] == [
         "Graded 4 of 6 submissions (2 unchanged).",
         "Median 6 of 10, lowest 0, 1 with full marks.",
@@ -114,14 +113,14 @@ def test_the_summary_of_a_class():
         "  ann: 9 -> 10",
         r"  0\x1b[2J\n.doc: not a notebook",
         "  and 2 more, in the report",
-        "  bo (unreadable): bo.ipynb is empty",
+        "  bo (held: unreadable): bo.ipynb is empty",
     } < set(said)
     assert said[-1].startswith(f"Next: open {Path('out', 'report.html')}")
 
 
 def test_the_summary_of_one_submission():
     one = graded("ann", passed("stump", 4), failed("vote", 1, 6, problem="a\x07\nb", hint="Sum."))
-    assert terminal.lines(Summary([one]), Path("out")) == [
+    assert terminal.lines(summary_of([one])) == [
         "ann: 5 / 10",
         "",
         "vote: 1 / 6",
@@ -134,7 +133,7 @@ def test_the_summary_of_one_submission():
 
 
 def test_importing_the_reports_does_not_load_jinja():
-    code = "import sys, autograder.reports.terminal, autograder.job; exit('jinja2' in sys.modules)"
+    code = "import sys, autograder.reports.terminal, autograder.grading.job; exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -158,10 +157,12 @@ def compute_alpha(e, floor=1e-9):
 def test_an_offered_entry_behaves_as_the_student_s_answer(judge, code):
     (verdict,) = judge.mark(Program([Cell(code)], LAB.functions), only=["compute_alpha"])
     assert (verdict.status, verdict.mistake) == ("failed", None)
-    page = report.page([graded("ann", verdict)], [], [])
+    page = report.page(class_of([graded("ann", verdict)]))
     offered = html.unescape(re.search(r'(?s)<pre class="code entry">(.*?)</pre>', page)[1])
     (mistake,) = eval(f"[{offered}]", {"Mistake": Mistake})
-    (wrong,) = catalogue.load(COURSE, "compute_alpha").wrong(mistake)
+    exercise = catalogue.Exercise(LAB, "compute_alpha")
+    exercise.mistakes = [mistake]
+    wrong = exercise.forms[0].function
     exec(f"import numpy as np\n{code}", theirs := {})
     assert [wrong(e) for e in (0.1, 0.3)] == [theirs["compute_alpha"](e) for e in (0.1, 0.3)]
 
@@ -192,19 +193,19 @@ def test_a_simulated_class_is_varied_and_repeatable(tmp_path):
 
 
 def test_the_demo_goes_on_where_nothing_can_confine(tmp_path, monkeypatch):
-    def grade(course, paths, out, trust=False):
-        if not trust:
+    def unable(course, request):
+        if not request.options.trust:
             raise CannotConfine("that needs Linux")
-        return Summary(small_class())
+        return summary_of(small_class())
 
-    monkeypatch.setattr(batch, "grade", grade)
+    monkeypatch.setattr(grade, "grade", unable)
     assert "ran unconfined: that needs Linux." in demo.demo(tmp_path, students=3)[1]
 
 
 @pytest.mark.slow
 def test_simulated_students_lose_points_only_for_their_mistakes(tmp_path):
     made = simulate(LAB, tmp_path / "class", 90, 2, damaged=False)
-    batch.grade(COURSE, [tmp_path / "class"], tmp_path / "out")
+    grade.grade(COURSE, grade.Request([tmp_path / "class"], tmp_path / "out"))
     for student, mistakes in made.items():
         verdicts = result(tmp_path / "out", student)["exercises"]
         lost = {verdict["name"] for verdict in verdicts if verdict["status"] != "passed"}

@@ -71,10 +71,11 @@ def grade(course: Course | None, request: Request) -> Summary:
 
 
 def _find(course: Course, name: str, paths: list[Path], request: Request) -> Intake:
+    where = ", ".join(map(str, paths))
+    if others := intake.answered_instead(paths, name, course.handouts, skip=request.out):
+        raise UserError(f"What is in {where} is work for {' and '.join(others)}, not for {name}.")
     found = intake.find(paths, name, course.handouts, request.layout, skip=request.out)
     if not found.submissions:
         passed_over = "".join(f"\n  {file}: {why}" for file, why in found.ignored[:10])
-        raise UserError(
-            f"No work on {name} was found in {', '.join(map(str, paths))}.{passed_over}"
-        )
+        raise UserError(f"No work on {name} was found in {where}.{passed_over}")
     return found

@@ -57,7 +57,10 @@ def update(
 
     contested = [student for student in todo if len(folder.ledgers[student].current) > 1]
     for student in contested:
-        message = "several attempts came in one run, and nothing says which is the latest"
+        message = (
+            "this id came twice in one run, and nothing says which is later. If they are "
+            "different students, rename their files, or give their folders with --layout folders"
+        )
         folder.put(ungraded(student, "held", message), shared)
     secrets = tuple(path.resolve() for path in [folder.path, *options.secrets])
     handouts = tuple(course.handouts)

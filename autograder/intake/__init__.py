@@ -4,7 +4,14 @@ from autograder.intake.attempt import Attempt, Identity
 from autograder.intake.choice import Ambiguous, Choice, Copy, choose
 from autograder.intake.handouts import Handout
 from autograder.intake.ids import id_key, student_id
-from autograder.intake.search import Intake, Submission, find, fitting, one_student
+from autograder.intake.search import (
+    Intake,
+    Submission,
+    answered_instead,
+    find,
+    fitting,
+    one_student,
+)
 
 __all__ = [
     "Ambiguous",
@@ -15,6 +22,7 @@ __all__ = [
     "Identity",
     "Intake",
     "Submission",
+    "answered_instead",
     "choose",
     "find",
     "fitting",

@@ -220,7 +220,8 @@ class Layout:
         """All of `folder` is one student's. It is named as it would be in a larger class."""
         entries = self._answering(folder) or self._possible_students(folder)
         is_named_for_student = entries and (folder.checkout or self._has_our_name(entries[0]))
-        if isinstance(item, File) or is_named_for_student:
+        is_said_to_be = self.by_folder and entries and isinstance(entries[0], File)
+        if isinstance(item, File) or is_named_for_student or is_said_to_be:
             self._add_student(item)
         elif not entries or self.survey.is_spent():
             self._add_class(folder)

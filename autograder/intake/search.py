@@ -94,6 +94,20 @@ def fitting(
     return sorted(clear or faint)
 
 
+def answered_instead(
+    paths: Sequence[Path], assignment: str, handouts: Sequence[Handout], skip: Path | None = None
+) -> list[str]:
+    """The other assignments that the work answers, if none of it answers this one."""
+    others: set[str] = set()
+    for path in paths:
+        survey = Survey(handouts)
+        for reading in map(survey.read, survey.walk(_scan(path, skip))):
+            if reading.answers(assignment):
+                return []
+            others.update(handout.assignment for handout in reading.handouts if reading.is_clear)
+    return sorted(others)
+
+
 def _scan(path: Path, skip: Path | None) -> Item:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a closed folder)
         raise UserError(f"{path} does not exist, or is in a folder that you cannot read.")

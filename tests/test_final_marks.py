@@ -1,0 +1,252 @@
+"""Each student has one final mark, on every page and in every export, or is held."""
+
+import json
+import zipfile
+
+import nbformat
+import pytest
+from kit import finals, here, save
+from term import (
+    RIGHT_TOO,
+    WRONG,
+    ZERO,
+    adjust,
+    column,
+    configure,
+    download,
+    enter,
+    grade,
+    page_of,
+    report_of,
+    set_due,
+    set_points,
+    shown_mark,
+    sql,
+    submit,
+    text_of,
+    to_canvas,
+    work,
+)
+
+ESSAY = "Because."
+
+
+@pytest.fixture
+def root(booked):
+    """Ann has a wrong compute_alpha and an essay. Bo is right, and left the essay blank."""
+    save(work(WRONG, ESSAY), booked / "in/ann.ipynb")
+    save(work(), booked / "in/bo.ipynb")
+    grade(booked, "in")
+    return booked
+
+
+def resubmit(root, notebook):
+    save(notebook, root / "in/ann.ipynb")
+    return grade(root, "in")
+
+
+def test_an_essay_holds_its_student_and_a_blank_one_does_not(root):
+    assert finals(root / "results") == {"ann": None, "bo": 12}
+    assert to_canvas(root, "ann", "bo") == {"bo": 12}
+    assert "4 / 17 so far" in text_of(page_of(root, "ann"))
+    assert "boostlab adjust ann essay POINTS --results results" in report_of(root)
+
+
+def test_the_first_adjust_makes_the_gradebook(short):
+    grade(short, save(work(prose=ESSAY), short / "ann.ipynb"))
+    assert "ann: held -> 16" in adjust(short, "ann", "essay", "4")
+    assert column(short, "ann", "manual_score")["essay"] == 4
+
+
+def test_one_number_everywhere(root):
+    adjust(root, "ann", "essay", "3.5", "--comment", "Say <why>.")
+    adjust(root, "ann", "compute_alpha", "3", "--comment", "Close.")
+    adjust(root, "ann", "extra", "1", "--comment", "Half.")
+    assert finals(root / "results")["ann"] == 11.5
+    assert shown_mark(root, "ann") == 11.5
+    assert to_canvas(root, "ann")["ann"] == 11.5
+    assert "ann 11.5" in report_of(root)
+    assert "Nothing. Everyone has a final mark." in report_of(root)
+    page = text_of(page_of(root, "ann"))
+    assert "compute_alpha marked by hand, 3 / 6" in page
+    assert "0 / 6" not in page
+    assert "Comment on essay: Say <why>." in page
+    assert "Comment on compute_alpha: Close. extra: Half." in page
+    assert "0 / 6" not in (root / "autograded/ann/adaboost/adaboost.ipynb").read_text()
+
+
+def test_marks_from_formgrader_reach_the_pages(root):
+    here(root, "export", "nbgrader", "--results", "results")
+    enter(root, "ann", "essay", manual_score=3, extra_credit=0.5)
+    here(root, "report", "--results", "results")
+    assert shown_mark(root, "ann") == 7.5
+
+
+def test_a_mark_stands_while_its_own_answer_does(root):
+    adjust(root, "ann", "essay", "3")
+    resubmit(root, work(prose=f"{ESSAY}  \n"))
+    assert finals(root / "results")["ann"] == 15
+
+
+def test_marks_on_changed_answers_hold_until_they_are_given_again(root):
+    adjust(root, "ann", "essay", "3")
+    adjust(root, "ann", "compute_alpha", "3")
+    said = resubmit(root, work(prose="Another reason."))
+    assert "compute_alpha got 3 for an earlier answer" in said
+    assert "essay got 3 for an earlier answer" in said
+    assert to_canvas(root, "ann", "bo") == {"bo": 12}
+    assert shown_mark(root, "ann") is None
+    adjust(root, "ann", "compute_alpha", "auto")
+    enter(root, "ann", "essay", manual_score=3)
+    assert to_canvas(root, "ann") == {"ann": 15}
+
+
+def test_a_mark_counts_again_when_its_answer_comes_back(root):
+    adjust(root, "ann", "essay", "3")
+    resubmit(root, work(prose="Another reason."))
+    resubmit(root, work(RIGHT_TOO, ESSAY))
+    assert finals(root / "results")["ann"] == 15
+
+
+def test_grading_into_another_folder_leaves_the_gradebook_alone(root):
+    adjust(root, "ann", "essay", "3")
+    here(root, "grade", save(work(prose="New."), root / "ann.ipynb"), "--out", "scratch")
+    assert finals(root / "scratch") == {"ann": None}
+    assert to_canvas(root, "ann") == {"ann": 7}
+
+
+def test_a_mark_above_the_question_s_points_holds(root):
+    adjust(root, "ann", "essay", "5")
+    set_points(root, "essay", 4)
+    assert "essay got 5, and carries 4" in grade(root)
+    assert finals(root / "results")["ann"] is None
+
+
+def test_unreadable_work_can_be_marked_wholly_by_hand(root):
+    (root / "in/ann.ipynb").write_text("{")
+    grade(root, "in")
+    for name in ("weakClassifier_predict", "compute_alpha", "extra"):
+        adjust(root, "ann", name, "2")
+        assert finals(root / "results")["ann"] is None
+    adjust(root, "ann", "essay", "2")
+    assert shown_mark(root, "ann") == 8
+
+
+def test_a_command_from_elsewhere_finds_the_gradebook_or_stops(root, tmp_path):
+    adjust(root, "ann", "essay", "3")
+    assert to_canvas(tmp_path, "ann", results=root / "results") == {"ann": 7}
+    moved = (root / "results").rename(tmp_path / "results")
+    assert "gradebook is not here" in here(tmp_path, "report", "--results", moved, code=2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "student,question,points,comment\nann,essay,2.5,Fine\nbo,essay,,\n",
+        "\ufeffMarks\r\n\r\nQuestion;Student;Score\r\nessay;Ann;2,5\r\n",
+    ],
+)
+def test_a_sheet_of_marks(root, text):
+    (root / "marks.csv").write_text(text, "utf-8", newline="")
+    adjust(root, "--from", "marks.csv")
+    assert finals(root / "results") == {"ann": 6.5, "bo": 12}
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b"anne,essay,2", "Row 3 of marks.csv: results has no student anne. Did you mean ann?"),
+        (b"ann,esay,2", "no question esay. Did you mean essay?"),
+        (b"ann,essay,6", "from 0 to 5"),
+        (b"ann,essay,3/5", "from 0 to 5"),
+        (b"bo,essay,2", "an earlier row marks essay of bo otherwise"),
+        (b"zo\xeb,essay,2", "Row 3 of marks.csv is not UTF-8"),
+    ],
+)
+def test_a_sheet_with_a_bad_row_enters_nothing(root, row, cause):
+    (root / "marks.csv").write_bytes(b"student,question,points\nbo,essay,1\n" + row)
+    assert cause in adjust(root, "--from", "marks.csv", code=2)
+    assert sql(root, "select * from grade where manual_score is not null") == []
+
+
+@pytest.fixture
+def strict(booked):
+    """Late work earns 0, and the gradebook knows the due date, but no student yet."""
+    grade(booked, save(work(), booked / "bo.ipynb"))
+    here(booked, "export", "nbgrader", "--results", "results")
+    set_due(booked, ZERO)
+    submit(booked, "ann", work(), time="2027-03-03 10:00:00 UTC")
+    return booked
+
+
+def test_an_extension_that_is_given_before_any_grading_counts(strict):
+    assert "new to the gradebook" in here(strict, "extend", "ann", "--until", "2027-03-05")
+    grade(strict, "submitted")
+    assert to_canvas(strict, "ann") == {"ann": 12}
+
+
+def test_an_extension_reaches_the_pages_at_once(strict):
+    grade(strict, "submitted")
+    assert shown_mark(strict, "ann") == 0
+    here(strict, "extend", "ann", "--until", "2027-03-03 10:30 +01:00")
+    assert shown_mark(strict, "ann") == 0
+    here(strict, "extend", "ann", "--until", "2027-03-03 10:30 UTC")
+    assert shown_mark(strict, "ann") == 12
+
+
+@pytest.mark.parametrize(
+    ("until", "cause"), [("03/04/2027", "takes a time such as"), ("2027-03-01", "before the due")]
+)
+def test_a_bad_extension_is_refused(strict, until, cause):
+    assert cause in here(strict, "extend", "ann", "--until", until, code=2)
+
+
+def test_penalties_follow_the_course_s_plugin_and_a_typed_one_stands(strict):
+    (strict / "hourly.py").write_text(
+        "from nbgrader.plugins import BasePlugin\n"
+        "class Tenths(BasePlugin):\n"
+        "    def late_submission_penalty(self, student, score, seconds):\n"
+        "        return score * seconds / 864_000\n"
+    )
+    configure(strict, 'c.AssignLatePenalties.plugin_class = "hourly.Tenths"')
+    grade(strict, "submitted")
+    adjust(strict, "ann", "essay", "3")
+    assert shown_mark(strict, "ann") == 13.5
+    assert sql(strict, "select sum(late_submission_penalty) from submitted_notebook") == [(1.5,)]
+    sql(strict, "update submitted_notebook set late_submission_penalty = 4")
+    assert to_canvas(strict, "ann") == {"ann": 11}
+    assert to_canvas(strict, "ann") == {"ann": 11}
+
+
+def test_a_damaged_gradebook_or_config_stops_the_export(root):
+    (root / "gradebook.db").write_text("not a database, but long enough to be looked at" * 9)
+    assert "gradebook.db cannot be used" in here(root, "report", "--results", "results", code=2)
+    (root / "nbgrader_config.py").write_text("c.Late = oops")
+    assert "config.py cannot be used" in here(root, "report", "--results", "results", code=2)
+
+
+def test_canvas_gets_feedback_of_the_kind_that_was_uploaded(booked):
+    path = download(booked / "d.zip", ann_101_9001_hw=work(WRONG + "  # ```\n"))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.write(download(booked / "own.zip", adaboost=work()), "bo_102_9002_all.zip")
+    grade(booked, "d.zip")
+    adjust(booked, "101", "compute_alpha", "1", "--comment", "See me.")
+    to_canvas(booked, "ann", "bo")
+    with zipfile.ZipFile(booked / "up-feedback.zip") as archive:
+        notebook = json.loads(archive.read("ann_101_9001_feedback.ipynb"))
+        assert zipfile.ZipFile(archive.open("bo_102_9002_feedback.zip")).namelist() == [
+            "feedback.html"
+        ]
+    nbformat.validate(notebook)
+    texts = [cell["source"] for cell in notebook["cells"]]
+    assert texts[0] == "# Final mark: 5 / 17"
+    assert "See me." in texts[1]
+    assert all(text.startswith("```") for text in texts[1:])
+
+
+def test_work_that_canvas_never_had_gets_no_zip_and_is_told_where_its_pages_are(root):
+    to_canvas(root, "ann", "bo")
+    said = here(root, "export", "canvas", "--results=results", "--sheet=sheet.csv", "-o", "up.csv")
+    assert not (root / "up-feedback.zip").exists()
+    assert "results/students/<id>/feedback.html" in said
+    assert "Re-Upload" not in said
