@@ -1,6 +1,10 @@
 # Confined grading on macOS and Windows. See docs/security.md.
-#   docker build -t boostlab .
+#   docker build -t boostlab --build-context course=/path/to/my-course .
 #   docker run --rm --network none -v "${PWD}:/private/course" boostlab grade class.zip --out results
+# Without --build-context, the course is the built-in one.
+FROM scratch AS course
+COPY source /source
+
 FROM python:3.12-slim
 
 RUN apt-get update \
@@ -11,7 +15,10 @@ RUN apt-get update \
 # is closed, whatever modes the host shows for the folder that is mounted in it.
 RUN mkdir -m 700 /private
 COPY . /private/kit
-RUN pip install --no-cache-dir /private/kit scipy pandas \
+RUN --mount=from=course,source=/source,target=/private/source \
+    pip install --no-cache-dir /private/kit \
+    && find /private/source -maxdepth 2 -name requirements.txt -print0 \
+        | xargs -0rn1 pip install --no-cache-dir -r \
     && rm -rf /private/kit \
     && chmod go= /usr/local/lib/python3.12/site-packages/autograder \
     && chmod o-w /tmp /var/tmp \

@@ -5,6 +5,7 @@ c.CourseDirectory.course_id = "boostlab"
 # Late work scores 0 with this line. nbgrader's other late-submission plugins work too.
 # c.LateSubmissionPlugin.penalty_method = "zero"
 
+# From here on, boostlab does nbgrader's autograde step, with students' code confined.
 try:
     from autograder.nbgrader import configure
 except ImportError:

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from boostlab.statements import statements
 
 PARTS = ("source", "solutions", "checks", "release")  # each has a folder for every assignment
 _CHECK = re.compile(r"(?m)^check\((\w+)\)[ \t]*(?:#.*)?$")
+_KIT_IMPORT = re.compile(r"(?m)^\s*(?:from|import) boostlab\b")
 _OWN_IMPORT = re.compile(r"(?m)^from (?:\.|solutions\b)[\w.]* import (?:\([^)]*\)|.*)")
 
 
@@ -44,8 +45,9 @@ class Question:
 class Notebook:
     """A source notebook. `prefix` goes before its grade_ids, to tell them from another's."""
 
-    def __init__(self, path: Path, prefix: str) -> None:
+    def __init__(self, path: Path, prefix: str, autotests: dict[str, str]) -> None:
         self.path, self.name, self.prefix = path, path.stem, prefix
+        self.autotests = autotests  # by a cell's number: its source, with AUTOTEST written out
 
     @cached_property
     def content(self) -> dict:
@@ -62,9 +64,31 @@ class Notebook:
 
     @cached_property
     def cells(self) -> list[tuple[Cell, dict]]:
-        """Each cell, with its nbgrader metadata."""
+        """Each cell, with its nbgrader metadata, and its tests as they are run."""
         metadata = [cell["metadata"].get("nbgrader", {}) for cell in self.content["cells"]]
-        return list(zip(read_cells(self.path.name, self.path.read_bytes()), metadata))
+        cells = read_cells(self.path.name, self.path.read_bytes())
+        for index, cell in enumerate(cells):
+            if "AUTOTEST" in cell.source:
+                cells[index] = replace(cell, source=self.autotests.get(str(index), cell.source))
+        return list(zip(cells, metadata))
+
+    @property
+    def code(self) -> list[str]:
+        """Each cell's source as it was written. Prose counts as empty."""
+        cells = self.content["cells"]
+        return ["".join(c["source"]) if c["cell_type"] == "code" else "" for c in cells]
+
+    @cached_property
+    def uses_kit(self) -> bool:
+        """In any other notebook, `check` is a name like the rest."""
+        return any(_KIT_IMPORT.search(source) for source in self.code)
+
+    @property
+    def language(self) -> str:
+        about = self.content.get("metadata", {})
+        kernel, info = about.get("kernelspec", {}), about.get("language_info", {})
+        by_name = "R" if kernel.get("name") == "ir" else "python"
+        return str(kernel.get("language") or info.get("name") or by_name)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -79,7 +103,8 @@ class Notebook:
         name = self.prefix + grade_id
         if about.get("solution") or about.get("task"):
             return Question(name, grade_id, points, self.name, index, by_hand=True)
-        checked, rest = _CHECK.findall(cell.source), _CHECK.sub("", cell.source)
+        checked = _CHECK.findall(cell.source) if self.uses_kit else []
+        rest = _CHECK.sub("", cell.source) if checked else cell.source
         if len(checked) > 1:
             raise UserError(f"In {self.path}, {cell.place} has several checks. Give each a cell.")
         test = rest if statements(rest) else ""
@@ -135,6 +160,7 @@ class Assignment:
         )
         self.hidden_cases = self.checks / "cases"
         self.public_cases = self.hidden_cases / "public"
+        self.autotests_file = self.checks / "autotests.json"
 
     @classmethod
     def at(cls, root: Path, name: str) -> "Assignment":
@@ -164,7 +190,40 @@ class Assignment:
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:
         paths = sorted(self.source.glob("[!.]*.ipynb"))
-        return {p.stem: Notebook(p, f"{p.stem}/" if len(paths) > 1 else "") for p in paths}
+        tests, found = self.autotests.get("cells", {}), {}
+        for path in paths:
+            prefix = f"{path.stem}/" if len(paths) > 1 else ""
+            found[path.stem] = Notebook(path, prefix, tests.get(path.stem, {}))
+        return found
+
+    @cached_property
+    def autotests(self) -> dict:
+        """What nbgrader made of the AUTOTEST lines. If it is damaged, it is simply made again."""
+        try:
+            return dict(json.loads(self.autotests_file.read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}
+
+    def forget(self) -> None:
+        """Read the files again when they are next needed."""
+        for name, attribute in vars(Assignment).items():
+            if isinstance(attribute, cached_property):
+                vars(self).pop(name, None)
+
+    def require_python(self) -> None:
+        for notebook in self.notebooks.values():
+            if not notebook.language.lower().startswith("python"):
+                raise UserError(
+                    f"{notebook.path} is in {notebook.language}, and boostlab can confine only "
+                    "Python. To have nbgrader grade it unconfined, add this line at the top of "
+                    f'boostlab.toml: leave_to_nbgrader = ["{self.name}"]'
+                )
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is an nbgrader assignment as nbgrader knows them, with nothing of ours."""
+        uses_kit = any(notebook.uses_kit for notebook in self.notebooks.values())
+        return not (uses_kit or self.solution_folder.is_dir())
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -87,16 +87,16 @@ def _say(lines: list[str]) -> None:
 @main.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def init(folder: Path) -> None:
-    """Make a course folder, with a seed of its own.
+    """Make a course folder with a seed of its own, or take over an nbgrader course.
 
     \b
-    Example:
+    Examples:
       boostlab init ml-autumn
+      boostlab init .
     """
     from autograder.release import scaffold
 
-    scaffold.init(folder)
-    click.echo(f"Made {folder}. Keep it from students.\nNext: cd {folder} && boostlab release")
+    _say(scaffold.init(folder))
 
 
 @main.command()
@@ -145,18 +145,14 @@ def release(names: tuple[str, ...], check: bool) -> None:
     course, problems, stale = _course(required=True), [], []
     for assignment in [course.assignment(name) for name in names or course.assignments or [None]]:
         try:
-            changed = build.release(assignment, check)
+            outcome = build.release(assignment, check)
         except UserError as error:  # the other assignments are still built
             problems.append(f"{assignment.name} is not released. {error}")
             continue
-        if check and changed:
-            stale += changed
-            continue
-        click.echo(
-            f"The release of {assignment.name} is {'built' if changed else 'up to date'}: the "
-            "solutions get full marks, the stubs get 0, and no solution code is in it.\n"
-            f"Next: give students {os.path.relpath(build.archive(assignment))}"
-        )
+        if check and outcome.changed:
+            stale += outcome.changed
+        else:
+            _say(outcome.lines(assignment))
     if stale:
         _say([*(f"stale: {os.path.relpath(path)}" for path in stale), "Run: boostlab release"])
     if problems:
@@ -174,6 +170,11 @@ def release(names: tuple[str, ...], check: bool) -> None:
     help="Where it is unclear: each answering file is a student, or each entry in PATH.",
 )
 @click.option("--roster", type=FILE, help="The class list: a CSV file, or the LMS's own sheet.")
+@click.option(
+    "--against",
+    type=click.Path(exists=True, path_type=Path),
+    help="Earlier work or results, in which to look for similar code too.",
+)
 @JOBS
 @click.option("--seed", type=int, help="Draw other hidden cases, and keep them with the results.")
 @click.option(

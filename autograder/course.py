@@ -60,13 +60,16 @@ class Course:
 
     @cached_property
     def assignments(self) -> dict[str, Assignment]:
-        """Each folder in source/ that has a notebook."""
-        folders = {path.parent for path in self.root.glob("source/[!.]*/[!.]*.ipynb")}
-        return {f.name: Assignment(self.root, f.name, self.settings) for f in sorted(folders)}
+        """Each folder in source/ that has a notebook, unless it is left to nbgrader."""
+        names = {path.parent.name for path in self.root.glob("source/[!.]*/[!.]*.ipynb")}
+        ours = sorted(names.difference(self.settings.leave_to_nbgrader))
+        return {name: Assignment(self.root, name, self.settings) for name in ours}
 
     def assignment(self, name: str | None = None) -> Assignment:
         """The one of this name, or without a name, the only one."""
         names = ", ".join(self.assignments)
+        if name in self.settings.leave_to_nbgrader:
+            raise UserError(f"{name} is left to nbgrader, in {self.root / settings.NAME}.")
         if not names:
             raise UserError(f"{self.root} has no assignment. Add one: boostlab new NAME")
         if name is None:

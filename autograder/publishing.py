@@ -15,6 +15,7 @@ from autograder.marks import basis, standings
 from autograder.marks.folder import Record, ResultsFolder
 from autograder.marks.standings import Class, Standing
 from autograder.sandbox.client import CannotConfine
+from autograder.similarity import evidence
 
 if TYPE_CHECKING:
     from autograder.gradebook.book import Book
@@ -84,7 +85,8 @@ class Publisher:
             self.notes += recorder.notes
         self.folder.record.has_decisions = any(each.final.changes for each in found.standings)
         self.folder.save()
-        reports.write(self.folder, found)
+        similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
+        reports.write(self.folder, found, similar)
         return found
 
 

@@ -23,6 +23,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: int
     format: int = FORMAT
     limits: Limits = Limits()
+    leave_to_nbgrader: tuple[str, ...] = ()  # assignments that it grades itself, unconfined
 
     @classmethod
     def read(cls, root: Path) -> "Settings":
@@ -35,8 +36,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         except (ValueError, msgspec.ValidationError) as error:
             cause = str(error).replace("`$.", "`")
             raise UserError(
-                f"{path} is not valid: {cause}. It takes a whole-number seed, and under [limits] "
-                "the numbers seconds, memory_mb and disk_mb, without quotes."
+                f"{path} is not valid: {cause}. It takes a whole-number seed, perhaps a list "
+                "leave_to_nbgrader, and then under [limits] the numbers seconds, memory_mb and "
+                "disk_mb, without quotes."
             ) from None
 
     def to_toml(self) -> str:

@@ -21,6 +21,7 @@ from kit import (
     edit,
     finals,
     here,
+    lab_in,
     result,
     save,
     solved,

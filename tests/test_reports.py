@@ -82,8 +82,8 @@ def test_the_report_counts_and_groups():
         "a.docx not a notebook",
         "ann: 9 -> 10",
         "stump 25% vote 50%",
-        "2 stump strict Look at > . zoë =1+1",
-        f"2 vote {MARKUP} =1+1 {ODD_ID}",
+        "2 stump strict costs 1 of 4 Look at > . zoë =1+1",
+        f"2 vote costs 6 of 6 {MARKUP} =1+1 {ODD_ID}",
     ]:
         assert said in text(page)
     counts = overview.histogram(class_of(small_class()).standings)
@@ -133,7 +133,7 @@ def test_the_summary_of_one_submission():
 
 
 def test_importing_the_reports_does_not_load_jinja():
-    code = "import sys, autograder.reports.terminal, autograder.grading.job; exit('jinja2' in sys.modules)"
+    code = "import sys, autograder.commands.grade; exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

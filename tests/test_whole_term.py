@@ -65,13 +65,12 @@ class Student:
     def __init__(self, name, exchange):
         self.home = exchange.with_name(name)
         self.home.mkdir()
-        self.environment = BARE | {"JUPYTERHUB_USER": name}
         self.options = ["adaboost", "--course=boostlab", f"--Exchange.root={exchange}"]
         self.options.append(f"--Exchange.cache={self.home / 'cache'}")
         self.run("fetch_assignment")
 
-    def run(self, command):
-        return nbgrader(self.home, command, *self.options, env=self.environment)
+    def run(self, command, *options):
+        return nbgrader(self.home, command, *self.options, *options)
 
     def submit(self, **answers):
         path = self.home / "adaboost/adaboost.ipynb"
@@ -81,7 +80,7 @@ class Student:
         for name, text in answers.items():
             cell(notebook, name)["source"] = text
         save(notebook, path)
-        self.run("submit")
+        self.run("submit", f"--student={self.home.name}")
 
 
 def press(page, row, button):
@@ -143,7 +142,7 @@ def test_a_term(root, exchange, page, tmp_path):
     assert "14 / 16" in text_of(page_of(root, "ann", RESULTS))
     nbgrader(root, "generate_feedback", "adaboost")
     nbgrader(root, "release_feedback", "adaboost")
-    ann.run("fetch_feedback")
+    ann.run("fetch_feedback", "--CourseDirectory.student_id=ann")
     (returned,) = ann.home.glob("adaboost/feedback/*/adaboost.html")
     assert "(Score: 14.0 / 16.0)" in returned.read_text("utf-8")
     assert "Good." in returned.read_text("utf-8")

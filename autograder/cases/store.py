@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder import files
 from autograder.assignment import Assignment
+from autograder.cases import autotests
 from autograder.cases.fingerprints import Fingerprints
 from autograder.errors import UserError
 from boostlab.cases import FORMAT, Cases
@@ -63,6 +64,8 @@ def _checksum(content: dict[str, Any]) -> str:
 
 def stale(assignment: Assignment, seed: int | str, folder: Path) -> dict[str, str]:
     """The exercises whose cases for this seed are not in `folder`, each with what is wrong."""
+    if not assignment.exercises:
+        return {}
     prints, found = Fingerprints.of(assignment), {}
     for name in assignment.exercises:
         stored = Stored.read(folder, name)
@@ -73,10 +76,12 @@ def stale(assignment: Assignment, seed: int | str, folder: Path) -> dict[str, st
 
 def require_released(assignment: Assignment) -> None:
     """Hidden cases change only with a release, so that `check` and the grader change together."""
+    assignment.require_python()
+    autotests.refresh(assignment, assignment.root)
     advice = f"Run: boostlab release {assignment.name}"
     for name, problem in stale(assignment, assignment.seed, assignment.hidden_cases).items():
         raise UserError(f"{assignment.hidden_cases / name}.json {problem}. {advice}")
-    if not assignment.release.is_dir():
+    if not (assignment.is_plain or assignment.release.is_dir()):
         raise UserError(f"{assignment.release} is missing. {advice}")
 
 

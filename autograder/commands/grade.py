@@ -12,6 +12,7 @@ from autograder.intake import Intake
 from autograder.marks import receiving
 from autograder.marks.folder import ResultsFolder
 from autograder.reports.terminal import Summary
+from autograder.similarity import evidence, works
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Request:
     assignment: str | None = None
     layout: str | None = None
     roster: Path | None = None
+    against: Path | None = None
     seed: int | None = None
     options: batch.Options = field(default_factory=batch.Options)
 
@@ -54,6 +56,10 @@ def grade(course: Course | None, request: Request) -> Summary:
             folder.record.ignored = found.ignored
         if people:
             folder.record.roster = people
+        if request.against:
+            evidence.compare_with(
+                folder, works.earlier(course, publisher.assignment, request.against)
+            )
         folder.save()
         source, runs = [str(path) for path in paths], folder.record.runs
         received = receiving.receive(folder, found.submissions, source, request.layout == "folders")

@@ -1,15 +1,13 @@
 """Build the zip that Gradescope makes its image from. gradescope_run.py is what runs there."""
 
 import json
-import re
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from msgspec.structs import replace
 
 import boostlab
-from autograder import files, settings
+from autograder import environment, files, settings
 from autograder.assignment import PARTS, Assignment
 from autograder.cases import store
 from autograder.errors import UserError
@@ -19,7 +17,6 @@ OWN_MB = 256  # left for the judge, the sandbox and Gradescope's harness
 SCRIPTS = ("setup.sh", "run_autograder")
 _KIT = Path(__file__).resolve().parents[1]
 _NOT_FOR_GRADING = ("nbgrader", "nbclient", "pytest")
-_FOR_ANSWERS = ("scipy", "pandas", "scikit-learn")  # there too, if answers can import them here
 
 
 def export(
@@ -39,7 +36,7 @@ def export(
         f"course/{settings.NAME}": replace(assignment.settings, limits=limits).to_toml(),
         "options.json": json.dumps({"visibility": visibility}),
         **{name: (_KIT / "exports" / "templates" / name).read_text("utf-8") for name in SCRIPTS},
-        **_requirements(),
+        **_requirements(assignment),
     }
     entries = {name: text.encode() for name, text in texts.items()} | _folders(assignment)
     files.write(out, files.zipped(entries, executable=SCRIPTS))
@@ -67,17 +64,11 @@ def _folders(assignment: Assignment) -> dict[str, bytes]:
     }
 
 
-def _requirements() -> dict[str, str]:
-    """What grading needs, and which versions of it are used here."""
-    lines = [line for line in metadata.requires("boostlab") or [] if "extra ==" not in line]
-    wanted = {re.split(r"[^\w.-]", line)[0]: line for line in lines}
-    wanted = {name: line for name, line in wanted.items() if name not in _NOT_FOR_GRADING}
-    versions = {}
-    for name in [*wanted, *_FOR_ANSWERS]:
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = f"{name}=={metadata.version(name)}"
-            wanted.setdefault(name, name)
-    return {
-        "requirements.txt": "\n".join(wanted.values()) + "\n",
-        "versions.txt": "\n".join(versions.values()) + "\n",
-    }
+def _requirements(assignment: Assignment) -> dict[str, str]:
+    """What grading and the assignment need, and which versions of it are used here."""
+    kit = [line for line in metadata.requires("boostlab") or [] if "extra ==" not in line]
+    lines = [line for line in kit if environment.project(line) not in _NOT_FOR_GRADING]
+    lines += environment.requirements(assignment) or environment.imported(assignment)
+    versions = {name: environment.version(name) for name in map(environment.project, lines)}
+    pins = [f"{name}=={version}" for name, version in versions.items() if version]
+    return {"requirements.txt": "\n".join(lines) + "\n", "versions.txt": "\n".join(pins) + "\n"}

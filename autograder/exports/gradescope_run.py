@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from boostlab import display
 def results(result: Result, visibility: str) -> dict[str, Any]:
     """The content of results.json. All text is shown as text; the default would render HTML."""
     marked = [verdict for verdict in result.exercises if verdict.status != "by hand"]
+    held = [v for v in marked if v.lacks or v.disputed]
+    marked = [replace(v, score=0.0, status="failed") if v.disputed else v for v in marked]
     tests: list[dict[str, Any]] = [
         {
             "name": verdict.name,
@@ -37,6 +40,9 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
         *(f"Note: {repair}" for repair in result.repairs),
     ]
     lines += [f"{v.name}: {display.score(v)}" for v in result.exercises if v.status == "by hand"]
+    if held:
+        names = ", ".join(v.name + (f" (needs {v.lacks})" if v.lacks else "") for v in held)
+        lines.insert(0, f"NOT FINAL: a person must look at {names}. Tell your instructor.")
     if result.score is None:
         lines = [
             f"NOT GRADED: {result.message}.",
@@ -44,13 +50,13 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
         ]
         tests = [{"name": "Not graded: the upload cannot be read", "status": "failed"}]
     return {
-        "score": result.score or 0,
+        "score": round(sum(verdict.score for verdict in marked), 2),
         "output": single.plain("\n".join(lines)),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status},
+        "extra_data": {"status": "held" if held else result.status},
         "tests": tests,
     }
 

@@ -93,6 +93,9 @@ class Check(pytest.Item):
         self.user_properties += [("score", verdict.score), ("max_score", verdict.max_score)]
         if verdict.status == "by hand":
             pytest.skip("marked by hand")
+        if verdict.lacks or verdict.disputed:
+            why = verdict.disputed or f"it needs {verdict.lacks}"
+            pytest.fail(single.plain(f"Held for a person: {why}"), pytrace=False)
         if not verdict.checks.get(self.name, verdict.status == "passed"):
             pytest.fail(single.plain(display.text(verdict)), pytrace=False)
 

@@ -17,6 +17,7 @@ from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.book import Book
 from autograder.gradebook.config import QUIET
+from autograder.gradebook.schema import UpgradeMetadata
 
 DROPPED = "dropped-marks.txt"
 
@@ -34,6 +35,9 @@ def prepare(book: Book, assignment: Assignment) -> tuple[dict[str, NotebookNode]
             book.db.delete(row)
     for name, source in assignment.notebooks.items():
         templates[name] = notebook = nbformat.read(source.path, 4)
+        for cell, (as_run, _) in zip(notebook.cells, source.cells):
+            cell.source = as_run.source
+        _apply(book, notebook, UpgradeMetadata)
         _apply(book, notebook, steps.LockCells, steps.ClearSolutions, steps.ClearOutput)
         _apply(book, notebook, steps.CheckCellMetadata, steps.ComputeChecksums)
         kernel = json.dumps(notebook.metadata.get("kernelspec", {}))

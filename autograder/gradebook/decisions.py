@@ -10,7 +10,7 @@ from nbgrader.utils import parse_utc
 
 from autograder.assignment import Assignment
 from autograder.gradebook.book import Book, student_id
-from autograder.gradebook.stamps import Answer, Stamps
+from autograder.gradebook.stamps import Answer, Stamp, Stamps
 from autograder.intake import Identity
 from autograder.marks.final import Decisions, Mark
 from autograder.marks.result import Result
@@ -56,7 +56,7 @@ class Decided:
         for cell, grade in self.grades[id].items():
             if name := self.names.get(cell):
                 typed = grade.manual_score, grade.extra_credit
-                given_on = self.stamps.get(id).given_on(name, typed, grade.needs_manual_grade)
+                given_on = self.stamp(id, result).given_on(name, typed, grade.needs_manual_grade)
                 stands = given_on is None or given_on.is_same(Answer.of(result, name))
                 found.marks[name] = Mark(grade.manual_score, grade.extra_credit or 0, stands)
         for (notebook, grade_id), comment in sorted(self.comments[id].items()):
@@ -70,6 +70,14 @@ class Decided:
 
         found.penalty = penalty
         return found
+
+    def stamp(self, student: str, result: Result) -> Stamp:
+        """Where nbgrader itself graded the work that is shown, only its time tells what it was."""
+        stamp, submission = self.stamps.get(student), self.submissions.get(student)
+        shown = submission.timestamp if submission and not stamp.basis else None
+        if shown and shown != self.handed_in(student, result):
+            return Stamp(content=str(shown))
+        return stamp
 
     def handed_in(self, student: str, result: Result) -> datetime | None:
         """In UTC. nbgrader's own reader also knows the names of time zones."""

@@ -42,7 +42,8 @@ class Recorder:
     def put(self, standing: Standing) -> None:
         """Only what has changed is written."""
         student = student_id(standing.student, standing.identity)
-        old, result = self.stamps.get(student), standing.result
+        result = standing.result
+        old = self.decided.stamp(student, result)
         if result.status == "error" and old.basis:
             return  # our own fault wipes out no marks
         basis, final = files.digest(self.version, result.basis), standing.final

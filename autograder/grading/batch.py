@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import processes
+from autograder import environment, processes
 from autograder.assignment import Assignment
 from autograder.cases import refresh, store
 from autograder.course import Course
@@ -67,7 +67,9 @@ def update(
     settings = Settings(course.root, assignment.name, cases, handouts, secrets, options.trust)
     clear = [student for student in todo if student not in contested]
     results = Workers(settings, load, failed, options.jobs, options.cluster).grade(clear)
+    versions = environment.versions(assignment)
     for result in processes.progress(results, len(clear), "Grading"):
+        result.versions = result.versions or versions
         folder.put(result, shared)
     folder.end_run()
     return todo

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 import boostlab
-from autograder import files
+from autograder import environment, files
 from autograder.assignment import Assignment
 from autograder.cases.fingerprints import meaning
 from autograder.marks.result import Result
@@ -20,6 +20,7 @@ REASONS = {
     "files": "the released files changed",
     "seed": "the seed changed",
     "limits": "the limits changed",
+    "libraries": "Python or the libraries changed",
     "grader": "boostlab changed",
 }
 
@@ -29,7 +30,7 @@ def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
     notebooks = assignment.notebooks.values()
     tested = [n for n in notebooks if any(question.test for question in n.questions)]
     code = [cell.source for n in tested for cell, _ in n.cells if cell.kind == "code"]
-    checks = [path for path in assignment.checks.glob("*") if path.is_file()]
+    checks = [p for p in assignment.checks.glob("*") if p.suffix in (".py", ".txt")]
     released = files.under(assignment.release).items()
     beside = [
         p for name, p in released if not name.startswith("boostlab/") and p.suffix != ".ipynb"
@@ -49,7 +50,8 @@ def of_grader(trust: bool) -> dict[str, str]:
     kit = [Path(__file__).parents[1], Path(boostlab.__file__).parent]
     patterns = ("*.py", "*/*.py", "*/templates/*")
     code = [path for folder in kit for pattern in patterns for path in folder.glob(pattern)]
-    return {"grader": files.digest([zlib.crc32(path.read_bytes()) for path in sorted(code)], trust)}
+    hashes = [zlib.crc32(path.read_bytes()) for path in sorted(code)]
+    return {"grader": files.digest(hashes, trust), "libraries": environment.digest()}
 
 
 def _contents(paths: Iterable[Path]) -> list[str]:

@@ -28,6 +28,7 @@ class Hold:
     cause: Cause
     detail: str
     question: str = ""
+    lacks: str = ""  # what to install
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ def final_mark(
         if verdict.name in marks and marks[verdict.name].points is not None:
             continue
         if verdict.lacks:
-            holds.append(Hold(Cause.LIBRARY, f"{verdict.name} needs {verdict.lacks}", verdict.name))
+            detail = f"{verdict.name} needs {verdict.lacks}"
+            holds.append(Hold(Cause.LIBRARY, detail, verdict.name, verdict.lacks))
         elif verdict.disputed:
             holds.append(Hold(Cause.DISPUTED, f"{verdict.name}: {verdict.disputed}", verdict.name))
     automatic = {

@@ -19,7 +19,7 @@ from autograder.marks.roster import Person
 MARKER = ".boostlab-results"
 RECORD = "folder.json"
 FORMAT = 1
-OURS = ("grades.csv", "report.html", "students", "history", "cases", RECORD)
+OURS = ("grades.csv", "report.html", "students", "history", "cases", "similar", RECORD)
 
 
 @dataclass

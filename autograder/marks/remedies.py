@@ -17,7 +17,8 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
         words = [*names, "POINTS", "--results", _short(results)]
         if any(name.startswith("-") for name in names):
             words = ["--results", _short(results), "--", *names, "POINTS"]
-        return shlex.join(["boostlab", "adjust", *words])
+        adjust = shlex.join(["boostlab", "adjust", *words])
+        return f"{_installing(hold.lacks)}, then  {grade()}  or  {adjust}" if hold.lacks else adjust
     match hold.cause:
         case Cause.ERROR:
             return grade()
@@ -32,6 +33,13 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
                 f"{grade('NEW_FILE')}  or, for the earlier attempt,  {grade(_short(earlier[-1]))}"
             )
     return grade("NEW_FILE")
+
+
+def _installing(lacks: str) -> str:
+    """The name is the student's choice, so it is not offered as a command to paste."""
+    if lacks.startswith("Python "):
+        return f"Install boostlab under {lacks}"
+    return f"If {lacks} is a library that you know, install it"
 
 
 def _short(path: Path) -> str:

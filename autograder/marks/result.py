@@ -33,6 +33,7 @@ class Result:
     files: dict[str, str] = field(default_factory=dict)  # the graded file for each notebook
     content: str = ""  # a hash of those files
     answers: dict[str, str] = field(default_factory=dict)  # a hash for each question
+    versions: dict[str, str] = field(default_factory=dict)  # of Python and the listed libraries
     moved: str = ""  # how the mark last moved
     moved_in: int = 0  # the number of the run in which it did
 

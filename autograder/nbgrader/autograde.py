@@ -47,15 +47,18 @@ class Submitted:
 
 
 def start(app: Autograde) -> None:
-    """The assignment may be given as a pattern, which takes in other assignments as well."""
-    problems = []
+    """The assignment may be given as a pattern. Only those left to nbgrader run unconfined."""
+    problems, pattern = [], app.coursedir.assignment_id
     with steps.reported(app):
         course = steps.course_of(app)
-        assignments = steps.ours(course, app.coursedir.assignment_id)
+        assignments, others = steps.ours(course, pattern), steps.left_to_nbgrader(course, pattern)
+        if not (assignments or others):
+            course.assignment(pattern)  # says which there are
         for assignment in assignments:
             with Book(app.coursedir, app.config) as book:
                 problems += _autograde(app, course, assignment, book)
-    steps.leave_to_nbgrader(app, assignments)
+    if others:
+        steps.run_stock(app, others)
     with steps.reported(app):
         if problems:
             raise UserError("\n".join(problems))
@@ -63,13 +66,13 @@ def start(app: Autograde) -> None:
 
 def _autograde(app: Autograde, course: Course, assignment: Assignment, book: Book) -> list[str]:
     """Returns what makes the run a failure. Unreadable work does not."""
-    store.require_released(assignment)
     linked, problems = Stamps(book, assignment.name).folders(), []
     usual = next(iter(linked.values()), None) or _default_folder(course, assignment)
     by_folder: dict[Path, list[Submitted]] = defaultdict(
         list, {path: [] for path in linked.values()}
     )
-    submitted = _submitted(app, assignment)
+    if (submitted := _submitted(app, assignment)) or linked:
+        store.require_released(assignment)
     for id, place in submitted.items():
         if printable(id) != id:
             problems.append(f"The gradebook cannot store the id {id!a}. Rename its folder.")
@@ -94,6 +97,10 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
     publishing.record_course(folder, course)
     folder.save()
     runs, source = folder.record.runs, [app.coursedir.submitted_directory]
+    for work in works:
+        if app.force or _is_new(publisher, work):
+            app.notebooks = sorted(map(str, work.folder.glob("*.ipynb")))
+            app.run_pre_convert_hook()
     received = receiving.receive(folder, works, source, take_best=False)
 
     def is_asked(student: str, who: Identity) -> bool:
@@ -108,9 +115,29 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
     standings = [standing for standing in everyone.standings if standing.student in asked]
     for standing in standings:
         _log(app, standing, standing.student in graded)
+        if standing.student in graded:
+            _finish(app, publisher, student_id(standing.student, standing.identity))
     steps.warn(app, [f"Handed in again: {student}" for student in received if received[student]])
     steps.warn(app, [*(f"Moved: {move}" for move in folder.moves(runs)), *publisher.notes])
     return [f"{s.student}: {s.result.message}" for s in standings if s.result.status == "error"]
+
+
+def _is_new(publisher: publishing.Publisher, work: Submitted) -> bool:
+    """As nbgrader tells, which runs no hook for work that it would pass over."""
+    assert publisher.book
+    done = publisher.book.folder("autograded", work.id, work.assignment) / "timestamp.txt"
+    stamp = publisher.book.receipt(work.id, work.assignment, done.name)
+    return not done.parent.exists() or (done.exists() and done.read_bytes() != stamp)
+
+
+def _finish(app: Autograde, publisher: publishing.Publisher, student: str) -> None:
+    assert publisher.book
+    name = publisher.assignment.name
+    app.notebooks = sorted(
+        map(str, publisher.book.folder("submitted", student, name).glob("*.ipynb"))
+    )
+    app.set_permissions(name, student)
+    app.run_post_convert_hook()
 
 
 def _log(app: Autograde, standing: Standing, was_graded: bool) -> None:

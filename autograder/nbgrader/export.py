@@ -9,6 +9,7 @@ from nbgrader.plugins import ExportPlugin
 
 from autograder import files
 from autograder.gradebook.book import Book
+from autograder.gradebook.stamps import Stamps
 from autograder.marks.standings import Standing
 from autograder.nbgrader import steps
 from autograder.sheet import defused
@@ -33,14 +34,15 @@ class WithoutHeld(ExportPlugin):
                 if not self.assignment or stored.name in map(str, self.assignment):
                     assignment = ours.get(stored.name)
                     standings = steps.settle(app, course, book, assignment) if assignment else {}
-                    writer.writerows(self._rows(book, stored, standings, bool(assignment)))
+                    writer.writerows(self._rows(book, stored, standings))
             files.write(Path(self.to or "grades.csv"), text.getvalue())
         self.log.info("Exported grades to %s", self.to or "grades.csv")
 
     def _rows(
-        self, book: Book, assignment: api.Assignment, standings: dict[str, Standing], is_ours: bool
+        self, book: Book, assignment: api.Assignment, standings: dict[str, Standing]
     ) -> list[list]:
         rows, submissions = [], {each.student_id: each for each in assignment.submissions}
+        stamped = Stamps(book, assignment.name).known
         for student in book.gradebook.students:
             if self.student and student.id not in map(str, self.student):
                 continue
@@ -51,8 +53,9 @@ class WithoutHeld(ExportPlugin):
             if standing and standing.final.holds:
                 steps.warn(self, [f"Left out: {steps.held_line(student.id, standing)}"])
                 continue
+            is_ungraded = not (submission and submission.notebooks)
             has_work = book.folder("submitted", student.id, assignment.name).exists()
-            if is_ours and not standing and (has_work or (submission and submission.notebooks)):
+            if not standing and (student.id in stamped or (has_work and is_ungraded)):
                 steps.warn(self, [f"Left out: {student.id} has work, but no result. Grade it."])
                 continue
             score = standing.final.score if standing else max(0.0, raw - penalty)

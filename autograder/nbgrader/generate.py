@@ -9,15 +9,21 @@ from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook import cells
 from autograder.gradebook.book import Book
+from autograder.gradebook.schema import UpgradeMetadata
 from autograder.nbgrader import steps
 
 
 def start(app: GenerateAssignment) -> None:
+    """A plain assignment needs nothing of ours, and stays with nbgrader's own step."""
     with steps.reported(app):
-        assignments = steps.ours(steps.course_of(app), app.coursedir.assignment_id)
-        for assignment in assignments:
+        course, pattern = steps.course_of(app), app.coursedir.assignment_id
+        asked = steps.ours(course, pattern)
+        for assignment in [each for each in asked if not each.is_plain]:
             _release(app, assignment)
-    steps.leave_to_nbgrader(app, assignments)
+    plain = [each.name for each in asked if each.is_plain] + steps.left_to_nbgrader(course, pattern)
+    if plain or not asked:
+        app.preprocessors = [UpgradeMetadata, *app.preprocessors]
+        steps.run_stock(app, plain)
 
 
 def _release(app: GenerateAssignment, assignment: Assignment) -> None:

@@ -1,7 +1,7 @@
 """What the wrapped steps share: whose assignments they are asked for, and how they fail."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -45,21 +45,21 @@ def course_of(app: Any) -> Course:
 
 
 def ours(course: Course, pattern: str) -> list[Assignment]:
-    """The assignments with checks that this name or pattern takes in. The rest are nbgrader's."""
+    """The assignments that this name or pattern takes in, less those left to nbgrader."""
     pattern = os.path.normpath(pattern or "*").lower()
-    found = [each for each in course.assignments.values() if each.checks.is_dir()]
-    return [each for each in found if fnmatchcase(each.name.lower(), pattern)]
+    return [each for each in course.assignments.values() if fnmatchcase(each.name.lower(), pattern)]
 
 
-def leave_to_nbgrader(app: Any, done: list[Assignment]) -> None:
-    """Run the stock step on what else a pattern takes in."""
-    names = {assignment.name.lower() for assignment in done}
-    if os.path.normpath(app.coursedir.assignment_id).lower() not in names:
-        stock = app.init_destination
-        app.init_destination = lambda name, student: (
-            os.path.normpath(name).lower() not in names and stock(name, student)
-        )
-        app.stock_start()
+def run_stock(app: Any, names: Collection[str]) -> None:
+    """Run nbgrader's own step, on these assignments alone."""
+    stock = app.init_destination
+    app.init_destination = lambda name, who: os.path.normpath(name) in names and stock(name, who)
+    app.stock_start()
+
+
+def left_to_nbgrader(course: Course, pattern: str) -> list[str]:
+    names = course.settings.leave_to_nbgrader
+    return [name for name in names if fnmatchcase(name, os.path.normpath(pattern or "*"))]
 
 
 def settle(app: Any, course: Course, book: Book, assignment: Assignment) -> dict[str, Standing]:

@@ -3,29 +3,47 @@
 import copy
 import io
 import json
+import os
 import shutil
 import tempfile
 import zipfile
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import boostlab
 from autograder import files
 from autograder.assignment import Assignment
-from autograder.cases import refresh, store
+from autograder.cases import autotests, refresh, store
 from autograder.cases.refresh import Target
 from autograder.errors import UserError
 from autograder.release import leaks, notebook, proof, strip
 from boostlab import lab
 
 
-def release(assignment: Assignment, check_only: bool = False) -> list[Path]:
-    """The files that changed, or with `check_only`, that would."""
+@dataclass
+class Outcome:
+    changed: list[Path]  # or, if only checking, what would change
+    notes: list[str] = field(default_factory=list)
+    is_proved: bool = True
+
+    def lines(self, assignment: Assignment) -> list[str]:
+        head = f"The release of {assignment.name} is {'built' if self.changed else 'up to date'}"
+        proved = ": the solutions get full marks, the stubs get 0, and no solution code is in it."
+        said = [head + (proved if self.is_proved else "."), *(f"Note: {n}" for n in self.notes)]
+        return [*said, f"Next: give students {os.path.relpath(archive(assignment))}"]
+
+
+def release(assignment: Assignment, check_only: bool = False) -> Outcome:
+    """A plain assignment is released as nbgrader would release it, so a failed proof is a note."""
+    assignment.require_python()
     sources = {name: copy.deepcopy(each.content) for name, each in assignment.notebooks.items()}
     for name, source in sources.items():
         notebook.fill_answers(assignment, name, source)
     if check_only and (stale := _stale_cases(assignment)):
-        return stale
+        return Outcome(stale)
+    outcome = Outcome([])
     with tempfile.TemporaryDirectory() as aside:
         assignment.copy_to(Path(aside))
         stage = Assignment(Path(aside), assignment.name, assignment.settings)
@@ -33,13 +51,17 @@ def release(assignment: Assignment, check_only: bool = False) -> list[Path]:
         released = _build(assignment, stage, sources)
         leaks.check(stage, released)
         if not check_only and (_is_stale(assignment, released) or _lacks_expected(stage, sources)):
-            for name, source in sources.items():
-                ran = proof.run_as_a_student(assignment, name, source, released)
-                notebook.fill_expected(stage, source, ran)
-            released = _build(assignment, stage, sources)
-            leaks.check(stage, released)
-        proof.grade_solutions_and_stubs(stage)
-        made = [*(n.path for n in stage.notebooks.values()), *stage.hidden_cases.rglob("*.json")]
+            with _noted_if_plain(stage, outcome):
+                for name, source in sources.items():
+                    ran = proof.run_as_a_student(assignment, name, source, released)
+                    notebook.fill_expected(stage, source, ran)
+            if not stage.is_plain:
+                released = _build(assignment, stage, sources)
+                leaks.check(stage, released)
+        autotests.refresh(stage, assignment.root)
+        with _noted_if_plain(stage, outcome):
+            proof.grade_solutions_and_stubs(stage)
+        made = [*(each.path for each in stage.notebooks.values()), *stage.checks.rglob("*.json")]
         generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}
     changed = [path for path, data in generated.items() if _read(path) != data]
     is_stale = _is_stale(assignment, released)
@@ -48,7 +70,19 @@ def release(assignment: Assignment, check_only: bool = False) -> list[Path]:
             files.write(path, generated[path])
         if is_stale:
             _swap(assignment, released)
-    return [*changed, assignment.release, archive(assignment)] if is_stale else changed
+    outcome.changed = [*changed, assignment.release, archive(assignment)] if is_stale else changed
+    return outcome
+
+
+@contextmanager
+def _noted_if_plain(assignment: Assignment, outcome: Outcome) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        if not assignment.is_plain:
+            raise
+        outcome.notes.append(str(error))
+        outcome.is_proved = False
 
 
 def archive(assignment: Assignment) -> Path:
@@ -92,9 +126,10 @@ def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) 
     for name, source in sources.items():
         if source != assignment.notebooks[name].content:
             files.write(stage.source / f"{name}.ipynb", notebook.to_json(source))
+    stage.forget()
     shutil.rmtree(stage.release, ignore_errors=True)
     strip.generate(assignment, stage)
-    if assignment.exercises or any("boostlab" in n.setup for n in assignment.notebooks.values()):
+    if any(each.uses_kit for each in assignment.notebooks.values()):
         _add_package(assignment, stage)
     return files.contents(stage.release)
 

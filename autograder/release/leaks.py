@@ -23,6 +23,8 @@ def check(assignment: Assignment, released: dict[str, bytes]) -> None:
     for name, data in released.items():
         if kit.get(name.removeprefix("boostlab/")) == data:
             continue  # any likeness to a solution is chance
+        if assignment.is_plain and name.removesuffix(".ipynb") in assignment.notebooks:
+            continue  # what its author put outside the markers is meant to be seen
         for text in _readings(data):
             if leaked := next((line for short, line in lines.items() if short in text), None):
                 raise UserError(

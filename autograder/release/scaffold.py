@@ -15,22 +15,66 @@ TEMPLATES = Path(__file__).with_name("templates")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,59}(?<!\.)")
 
 
-def init(folder: Path) -> None:
-    if folder.exists() and any(path.name not in (".git", ".venv") for path in folder.iterdir()):
-        raise UserError(f"{folder} is not empty. Give a new folder.")
+def init(folder: Path) -> list[str]:
+    """Returns the lines to print."""
+    is_nbgrader = (folder / CONFIG).is_file() or any(folder.glob("source/*/*.ipynb"))
+    taken = [path for path in folder.glob("*") if path.name not in (".git", ".venv")]
+    if (folder / settings.NAME).exists():
+        raise UserError(f"{folder} is not empty: it is a course already.")
+    if taken and not is_nbgrader:
+        raise UserError(f"{folder} is not empty. Give a new folder, or an nbgrader course.")
     if outer := root_above(folder.resolve()):
         raise UserError(
             f"{folder} would lie inside the course {outer}, which every command would use in its "
             "place. Give a folder outside it."
         )
-    for assignment in Course(BUILT_IN).assignments.values():
-        _copy(assignment, folder, assignment.name)
-    text = (BUILT_IN / settings.NAME).read_text("utf-8")
-    seed = f"seed = {secrets.randbelow(10**12)}"
-    files.write(folder / CONFIG, (BUILT_IN / CONFIG).read_bytes())
-    files.write(folder / WORKFLOW, (TEMPLATES / WORKFLOW.name).read_bytes())
-    files.write(folder / ".gitignore", "__pycache__/\n.ipynb_checkpoints/\n.venv/\n")
-    files.write(folder / settings.NAME, re.sub(r"(?m)^seed = \d+", seed, text))
+    if is_nbgrader:
+        _hand_over(folder.resolve())
+    else:
+        for assignment in Course(BUILT_IN).assignments.values():
+            _copy(assignment, folder, assignment.name)
+        files.write(folder / CONFIG, (BUILT_IN / CONFIG).read_bytes())
+        files.write(folder / ".gitignore", "__pycache__/\n.ipynb_checkpoints/\n.venv/\n")
+    if not (folder / WORKFLOW).exists():
+        files.write(folder / WORKFLOW, (TEMPLATES / WORKFLOW.name).read_bytes())
+    text, seed = (BUILT_IN / settings.NAME).read_text("utf-8"), secrets.randbelow(10**12)
+    files.write(folder / settings.NAME, re.sub(r"(?m)^seed = \d+", f"seed = {seed}", text))
+    if is_nbgrader:
+        return _taken_over(Course(folder))
+    return [f"Made {folder}. Keep it from students.", f"Next: cd {folder} && boostlab release"]
+
+
+def _hand_over(root: Path) -> None:
+    """The instructor's config stays as it is, with our few lines after it."""
+    from autograder.gradebook import config  # nbgrader is slow to import
+
+    directory, _ = config.load(root)
+    for step in ("source", "release"):
+        found = Path(directory.format_path(getattr(directory, f"{step}_directory"), ".", "name"))
+        if found.resolve() != (root / step / "name").resolve():
+            raise UserError(
+                f"{root / CONFIG} puts an assignment's {step} in {found.parent}, and boostlab "
+                f"needs it in {root / step}. Move it there, or make that a link to it."
+            )
+    ours = (BUILT_IN / CONFIG).read_text("utf-8")
+    theirs = (root / CONFIG).read_bytes() if (root / CONFIG).exists() else b""
+    added = "\nc = get_config()  # noqa: F821\n\n" + ours[ours.index("# From here on") :]
+    files.write(root / CONFIG, (theirs + added.encode()).lstrip(b"\n"))
+
+
+def _taken_over(course: Course) -> list[str]:
+    said, ours = [], []
+    for name, assignment in course.assignments.items():
+        try:
+            assignment.require_python()
+            ours.append(f"{name} ({assignment.max_score:g} points)")
+        except UserError as error:
+            said.append(f"Not graded: {error}")
+    return [
+        f"Took over {course.root}, and changed none of its assignments: {', '.join(ours)}.",
+        *said,
+        "Next: nbgrader autograde NAME, or: boostlab grade submitted --assignment NAME -o results",
+    ]
 
 
 def new(course: Course, name: str, like: str | None) -> None:

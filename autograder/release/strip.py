@@ -13,6 +13,7 @@ def generate(assignment: Assignment, stage: Assignment) -> None:
     from nbgrader.converters import GenerateAssignment, NbGraderException  # slow to import
 
     from autograder.gradebook.config import load
+    from autograder.gradebook.schema import UpgradeMetadata
 
     directory, config = load(assignment.root)
     config.pop("Boostlab", None)  # with it, this step would call `boostlab release`
@@ -20,11 +21,14 @@ def generate(assignment: Assignment, stage: Assignment) -> None:
     directory.assignment_id = assignment.name
     directory.source_directory = str(stage.source.parent)
     directory.release_directory = str(stage.release.parent)
+    steps = [UpgradeMetadata, *GenerateAssignment(directory, config=config).preprocessors]
     log = logging.Logger(__name__, logging.ERROR)
     log.addHandler(logging.StreamHandler(errors := io.StringIO()))
     try:
         with chdir(assignment.root):
-            GenerateAssignment(directory, config=config, log=log, no_database=True).start()
+            GenerateAssignment(
+                directory, config=config, log=log, no_database=True, preprocessors=steps
+            ).start()
     except NbGraderException:
         lines = errors.getvalue().replace(str(stage.root), str(assignment.root)).splitlines()
         said = "\n".join(line for line in lines if not line.startswith((" ", "Traceback")))

@@ -25,6 +25,11 @@ class Group:
         return min(range(len(self.verdicts)), key=lambda index: len(self.verdicts[index].code))
 
     @property
+    def costs(self) -> list[float]:
+        """The different numbers of points that it has cost."""
+        return sorted({round(verdict.max_score - verdict.score, 2) for verdict in self.verdicts})
+
+    @property
     def sample(self) -> Verdict:
         return self.verdicts[self.shortest]
 

@@ -7,17 +7,20 @@ from statistics import fmean, median
 from autograder.marks.final import Cause
 from autograder.marks.standings import Class
 from autograder.reports import entry, overview, pages
+from autograder.similarity.evidence import Similar
 
 IN_FULL = 60  # groups of unnamed failures that come with their example and code
 
 
-def page(students: Class) -> str:
+def page(students: Class, similar: Similar | None = None) -> str:
     standings, results, held = students.standings, students.results, overview.held(students)
     scores, unnamed = overview.scores(standings), overview.groups(results, named=False)
     script = (pages.TEMPLATES / "report.js").read_text("utf-8")
     return pages.render(
         "report.html",
         students=students,
+        similar=similar or Similar(),
+        ids={each.student for each in standings},
         results=results,
         graded=sum(result.status == "graded" for result in results),
         has_scores=bool(scores),

@@ -43,6 +43,8 @@ jobs:
         env:
           BOOSTLAB: ${{ vars.BOOSTLAB }}
         run: python -m pip install "${BOOSTLAB:?Set this repository variable to the source of the kit}"
+      - name: Install the assignments' libraries
+        run: find source -maxdepth 2 -name requirements.txt -print0 | xargs -0rn1 python -m pip install -r
       - name: Clone the students' repositories
         if: endsWith(inputs.submissions, '.txt')
         env:

@@ -1,0 +1,110 @@
+"""Count what each two works share of the things that few others have."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from autograder.similarity import signs
+
+FEW = 5  # owners of a rare sign, at most; or one in a hundred, if that is more
+ENOUGH_CODE = 60  # signs, which is about six lines
+SHARE = 0.4  # of the rare code of the one who has less
+ENOUGH_ELSE = 3  # comments and unnamed failures together
+AS_THE_REFERENCE = 0.8  # of its code
+
+
+@dataclass
+class Work:
+    name: str
+    cells: list[str]  # the code that is not the handout's
+    failures: list[str] = field(default_factory=list)  # each unnamed one's exercise and behaviour
+    team: str = ""  # equal for partners
+    is_earlier: bool = False  # it came with --against
+
+
+@dataclass
+class Pair:
+    first: str
+    second: str
+    share: float  # of the rare code
+    comments: int
+    failures: int
+    signs: list[int] = field(default_factory=list, repr=False)  # that the two share
+
+
+def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
+    """The likeliest first."""
+    given = _code([handout])[0], _comments(handout)
+    code = [np.setdiff1d(own, given[0], assume_unique=True) for own in _code(works)]
+    comments = [np.setdiff1d(_comments(work), given[1]) for work in works]
+    failures = [_hashes(zlib.crc32(each.encode()) for each in work.failures) for work in works]
+    most = max(FEW, len(works) // 100)
+    rare_code, rare_comments, rare_failures = (
+        _rare(kind, most) for kind in (code, comments, failures)
+    )
+    counts = [_shared(kind) for kind in (rare_code, rare_comments, rare_failures)]
+    found = []
+    for a, b in set().union(*counts):
+        first, second = works[a], works[b]
+        if (first.is_earlier and second.is_earlier) or (first.team and first.team == second.team):
+            continue
+        runs, remarks, slips = (count[a, b] for count in counts)
+        share = runs / max(1, min(len(rare_code[a]), len(rare_code[b])))
+        if (runs >= ENOUGH_CODE and share >= SHARE) or remarks + slips >= ENOUGH_ELSE:
+            both = [np.intersect1d(kind[a], kind[b]) for kind in (rare_code, rare_comments)]
+            found.append(
+                Pair(first.name, second.name, share, remarks, slips, np.concatenate(both).tolist())
+            )
+    found += _like_reference(works, code, reference, given[0])
+    return sorted(found, key=lambda p: (-p.share, -p.comments - p.failures, p.first, p.second))
+
+
+def _like_reference(
+    works: list[Work], code: list[np.ndarray], reference: Work, given: np.ndarray
+) -> list[Pair]:
+    """However many have it: solutions that have leaked are not rare."""
+    ours, found = np.setdiff1d(_code([reference])[0], given), []
+    for work, own in zip(works, code):
+        both = np.intersect1d(own, ours, assume_unique=True)
+        if not work.is_earlier and len(both) >= max(2 * ENOUGH_CODE, AS_THE_REFERENCE * len(ours)):
+            found.append(
+                Pair(work.name, reference.name, len(both) / len(ours), 0, 0, both.tolist())
+            )
+    return found
+
+
+def _hashes(values: Iterable[int]) -> np.ndarray:
+    return np.unique(np.fromiter(values, np.uint64))
+
+
+def _code(works: list[Work]) -> list[np.ndarray]:
+    none = np.empty(0, np.uint64)
+    return [np.unique(np.concatenate([none, *(signs.of(c).code for c in w.cells)])) for w in works]
+
+
+def _comments(work: Work) -> np.ndarray:
+    return _hashes(comment for cell in work.cells for comment in signs.of(cell).comments)
+
+
+def _rare(owned: list[np.ndarray], most: int) -> list[np.ndarray]:
+    """Each work's signs, without those that more than `most` have."""
+    values, counts = np.unique(np.concatenate(owned), return_counts=True)
+    return [own[counts[np.searchsorted(values, own)] <= most] for own in owned]
+
+
+def _shared(owned: list[np.ndarray]) -> Counter[tuple[int, int]]:
+    """How many signs each two works share. Those with the same owners are counted together."""
+    values = np.concatenate(owned)
+    order = np.argsort(values, kind="stable")
+    owners = np.repeat(np.arange(len(owned)), [len(own) for own in owned])[order].tolist()
+    _, starts, counts = np.unique(values[order], return_index=True, return_counts=True)
+    several = zip(starts[counts > 1].tolist(), counts[counts > 1].tolist())
+    found = Counter[tuple[int, int]]()
+    for group, count in Counter(tuple(owners[at : at + n]) for at, n in several).items():
+        for pair in combinations(group, 2):
+            found[pair] += count
+    return found
