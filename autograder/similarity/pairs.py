@@ -10,9 +10,8 @@ import numpy as np
 
 from autograder.similarity import signs
 
-FEW = 5  # owners of a rare sign, at most; or one in a hundred, if that is more
 ENOUGH_CODE = 60  # signs, which is about six lines
-SHARE = 0.4  # of the rare code of the one who has less
+SHARE = 0.35  # of the rare code of the one who has less
 ENOUGH_ELSE = 3  # comments and unnamed failures together
 AS_THE_REFERENCE = 0.8  # of its code
 
@@ -42,7 +41,7 @@ def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
     code = [np.setdiff1d(own, given[0], assume_unique=True) for own in _code(works)]
     comments = [np.setdiff1d(_comments(work), given[1]) for work in works]
     failures = [_hashes(zlib.crc32(each.encode()) for each in work.failures) for work in works]
-    most = max(FEW, len(works) // 100)
+    most = _few(len(works))
     rare_code, rare_comments, rare_failures = (
         _rare(kind, most) for kind in (code, comments, failures)
     )
@@ -61,6 +60,11 @@ def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
             )
     found += _like_reference(works, code, reference, given[0])
     return sorted(found, key=lambda p: (-p.share, -p.comments - p.failures, p.first, p.second))
+
+
+def _few(count: int) -> int:
+    """The most owners of a rare sign: 3 in a small class, 5 from 20, and 1 in 100 from 500."""
+    return max(3, min(5, count // 4), count // 100)
 
 
 def _like_reference(
