@@ -15,6 +15,7 @@ Amount = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seconds: Amount = 3
+    cell_seconds: Amount = 30
     memory_mb: Amount = 1024
     disk_mb: Amount = 64
 
@@ -36,7 +37,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             cause = str(error).replace("`$.", "`")
             raise UserError(
                 f"{path} is not valid: {cause}. It takes a whole-number seed, and under [limits] "
-                "the numbers seconds, memory_mb and disk_mb, without quotes."
+                "the numbers seconds, cell_seconds, memory_mb and disk_mb, without quotes."
             ) from None
 
     def to_toml(self) -> str:
