@@ -75,7 +75,10 @@ class Clock:
         stack = [outer for outer, _ in traceback.walk_stack(frame)] if frame else []
         if self.is_free and any(map(self.is_free, stack)):
             return
-        self.left -= spent
+        self.charge(spent)
+
+    def charge(self, seconds: float) -> None:
+        self.left -= seconds
         if self.left < 0:
             raise Stop(OUT_OF_TIME)
 

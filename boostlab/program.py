@@ -2,11 +2,11 @@
 
 Answers are found by what they define, so it does not matter what became of cells, their order
 or their metadata. Demonstrations and experiments set nothing that an answer uses: they never run.
+This is a quick reading. Where it falls short, the grader runs the notebook as written.
 """
 
 import __future__
 
-import builtins
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -15,10 +15,9 @@ from functools import lru_cache
 from types import CodeType
 
 from .cells import MAX_TEXT, Cell, Unreadable
-from .statements import Statement, statements
+from .statements import Statement, needs_annotations, statements
 
 MAX_EFFORT = 50_000  # statements looked at for one answer; a real one needs a few dozen
-_SHADOWS_BUILTINS = re.compile(r"from (numpy|math|pylab|matplotlib\.pylab) ")
 _INDENTED = re.compile(r"(?:#.*\n|\n)*[ \t]+\S")
 Step = tuple[str, int, str]  # a statement's place, line and source
 
@@ -30,10 +29,10 @@ class Program:
         self.repairs: list[str] = []
         self.statements: list[Statement] = []
         self.cells: list[Cell] = []  # the cell of each statement
-        cells = self._joined(cells)
-        self._index(cell for cell in cells if cell.kind == "code")
+        self.all_cells = cells = self._joined(cells)
+        self._index([cell for cell in cells if cell.kind == "code"])
         if lost := self._answers_in_text(cells):
-            self._index(cell for cell in cells if cell.kind == "code" or cell in lost)
+            self._index([cell for cell in cells if cell.kind == "code" or cell in lost])
         self.answers = {name: at for name in exercises if (at := self._answer(name)) is not None}
 
     def _joined(self, cells: list[Cell]) -> list[Cell]:
@@ -54,28 +53,20 @@ class Program:
             whole.append(cell)
         return whole
 
-    def _index(self, cells: Iterable[Cell]) -> None:
+    def _index(self, cells: list[Cell]) -> None:
+        self.code_cells = cells  # with the text cells that were read as code
         found = [(statement, cell) for cell in cells for statement in statements(cell.source)]
         self.statements, self.cells = [s for s, _ in found], [cell for _, cell in found]
         self.setters: dict[str, list[int]] = defaultdict(list)
-        self.changers: dict[str, list[int]] = defaultdict(list)
+        self.changers: dict[str, list[int]] = defaultdict(list)  # of variables, not of libraries
+        variables = set()
         for index, statement in enumerate(self.statements):
             for name in statement.sets:
                 self.setters[name].append(index)
-        for index, statement in enumerate(self.statements):
-            touched = set(statement.touches)
-            for name in statement.calls - set(self.exercises):  # a helper that fills in globals
-                for helper in (self.statements[i] for i in self.setters.get(name, [])[-1:]):
-                    is_small = helper.kind == "def" and len(helper.reads) < 30
-                    if is_small and helper.reads.isdisjoint(self.exercises):
-                        touched |= statement.reads | helper.reads
-            for name in statement.changes | {name for name in touched if self._is_data(name)}:
+            if statement.kind == "assign":
+                variables |= statement.sets
+            for name in statement.changes & variables:
                 self.changers[name].append(index)
-
-    def _is_data(self, name: str) -> bool:
-        kinds = {self.statements[i].kind for i in self.setters.get(name, [])[:50]}
-        is_given = name in ("np", "plt") or hasattr(builtins, name)
-        return not (is_given or kinds & {"import", "def"})
 
     def _written(self, name: str) -> list[int]:
         found = [(i, self.statements[i]) for i in self.setters.get(name, [])]
@@ -125,76 +116,46 @@ class Program:
         where = self._where(self.cells[at], broken[0])
         return f"the statement at {where} has a syntax error ({broken[0].error})"
 
-    def needed(self, name: str, given: Collection[str] = (), at_end: bool = False) -> list[int]:
-        """The statements to run for `name`, where the functions in `given` come from elsewhere.
+    def needed(self, name: str, given: Collection[str] = ()) -> list[int]:
+        """The statements to run for `name`, where the functions in `given` come from elsewhere."""
+        return self.resolve([name], len(self.statements), given)
 
-        Names mean what they did just after the answer's cell, or with `at_end`, after the last.
-        """
-        at = self.answers[name]
-        now = at + 1
-        while now < len(self.cells) and (at_end or self.cells[now] is self.cells[at]):
-            now += 1
-        return self.resolve([name], now, given, at_end)
-
-    def resolve(
-        self, names: Iterable[str], now: int, given: Collection[str] = (), at_end: bool = False
-    ) -> list[int]:
+    def resolve(self, names: Iterable[str], now: int, given: Collection[str] = ()) -> list[int]:
         """The statements that give these names the values they have before statement `now`."""
-        chosen: set[int] = set()
+        chosen = set(self.setters.get("*", []))
         self.effort = 0
         wanted, seen = [(name, now) for name in names], set()
         while wanted:
             if (want := wanted.pop()) in seen:
                 continue
             seen.add(want)
-            for index in self._sources(*want, at_end and want[0] not in given):
-                if index not in chosen:
-                    chosen.add(index)
-                    statement = self.statements[index]
-                    wanted += [(name, index) for name in statement.header]
-                    if not (statement.kind == "def" and statement.sets.intersection(given)):
-                        when = now if statement.kind == "def" or statement.defines else index
-                        wanted += [(name, when) for name in statement.reads]
+            for index in set(self._sources(*want)) - chosen:
+                chosen.add(index)
+                statement = self.statements[index]
+                wanted += [(name, index) for name in statement.header]
+                if not (statement.kind == "def" and statement.sets.intersection(given)):
+                    when = now if statement.defines else index
+                    wanted += [(name, when) for name in statement.reads]
         return sorted(chosen)
 
-    def _sources(self, name: str, now: int, with_wrappers: bool) -> list[int]:
-        setters = self.setters.get(name, [])
-        self.effort += sum(
-            map(len, [setters, self.changers.get(name, []), self.setters.get("*", [])])
-        )
+    def _sources(self, name: str, now: int) -> list[int]:
+        if name in self.answers:
+            return [self.answers[name]]
+        setters, changers = self.setters.get(name, []), self.changers.get(name, [])
+        self.effort += len(setters) + len(changers)
         if self.effort > MAX_EFFORT:
             raise Unreadable("the answers rest on too many other statements to be followed")
-        if not setters and "*" not in self.setters:
-            return self.changers.get(name, [])
-        if name in self.answers:
-            at = self.answers[name]
-            later = [i for i in setters if i > at and name in self.statements[i].reads]
-            wrappers = [i for i in later if self.statements[i].kind == "assign" and with_wrappers]
-            return [at, *wrappers, *self.changers.get(name, [])]
         whole = [i for i in setters if self.statements[i].kind != "broken"] or setters
         found = [i for i in whole if i < now]
         if not found:
             found, now = whole, len(self.statements)
         start = max((i for i in found if self._replaces(self.statements[i], name)), default=0)
-        found = [i for i in found + self.changers.get(name, []) if start <= i < now]
-        stars = self.setters.get("*", [])
-        if setters or hasattr(builtins, name):
-            stars = [i for i in stars if _SHADOWS_BUILTINS.match(self.statements[i].source)]
-        return found + stars
+        return [i for i in found + changers if start <= i < now]
 
     @staticmethod
     def _replaces(statement: Statement, name: str) -> bool:
         """Whether all that was done to `name` before this statement is forgotten."""
         return statement.kind == "def" or statement.kind == "assign" and name not in statement.reads
-
-    def unpatched(self, indices: Iterable[int]) -> list[int]:
-        """Without the statements that only alter a library, such as `np.allclose = ...`."""
-        return [
-            index
-            for index in indices
-            if (statement := self.statements[index]).sets
-            or all(map(self._is_data, statement.changes))
-        ]
 
     def reads(self, indices: Iterable[int]) -> set[str]:
         return {name for index in indices for name in self.statements[index].reads}
@@ -228,5 +189,5 @@ class Program:
 
 @lru_cache(maxsize=200)
 def compiled(place: str, line: int, source: str) -> CodeType:
-    flags = __future__.annotations.compiler_flag  # a type hint never needs its import
+    flags = 0 if needs_annotations(source) else __future__.annotations.compiler_flag
     return compile("\n" * (line - 1) + source, place, "exec", flags, dont_inherit=True)

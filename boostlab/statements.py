@@ -5,6 +5,7 @@ import re
 import symtable
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -24,9 +25,7 @@ class Statement:
     kind: str  # "def", "import", "assign", "other", or "broken" for a syntax error
     sets: set[str] = field(default_factory=set)
     defines: set[str] = field(default_factory=set)  # those of `sets` that are functions or classes
-    changes: set[str] = field(default_factory=set)  # as in a[0] = 1 or a.b = 1
-    touches: set[str] = field(default_factory=set)  # as in a.append(1) or fill(a)
-    calls: set[str] = field(default_factory=set)  # the `fill` of fill(a)
+    changes: set[str] = field(default_factory=set)  # as in a[0] = 1, a.b = 1 or a.append(1)
     header: set[str] = field(default_factory=set)  # what a def reads as it is defined
     is_stub: bool = False
     error: str = ""
@@ -34,11 +33,10 @@ class Statement:
     @cached_property
     def reads(self) -> set[str]:
         """The notebook's names that it uses, also from inside functions."""
+        future = "" if needs_annotations(self.source) else "from __future__ import annotations\n"
         try:
-            with warnings.catch_warnings(action="ignore"):
-                top = symtable.symtable(
-                    f"from __future__ import annotations\n{self.source}", "", "exec"
-                )
+            with _quietly():
+                top = symtable.symtable(future + self.source, "", "exec")
         except _UNPARSABLE:
             return set()
         names = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_referenced()}
@@ -49,10 +47,22 @@ class Statement:
         return names
 
 
+def needs_annotations(source: str) -> bool:
+    """A class or a decorator may act on its type hints. Elsewhere a hint needs no import."""
+    return bool(re.search(r"(?m)^[ \t]*(?:class\s|@)", source))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
 @lru_cache(maxsize=500)  # most cells are the same for the whole class
 def statements(source: str) -> list[Statement]:
     """A syntax error spoils only the statement that holds it."""
-    with warnings.catch_warnings(action="ignore"):
+    with _quietly():
         try:
             return _parse(source, 0)
         except _UNPARSABLE:
@@ -165,9 +175,7 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                 found.changes |= _root(part)
             case ast.Expr(ast.Call(func=ast.Attribute() as method)):
-                found.touches |= _root(method)
-            case ast.Expr(ast.Call(func=ast.Name(name))):
-                found.calls.add(name)
+                found.changes |= _root(method)
     return found
 
 

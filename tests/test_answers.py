@@ -34,7 +34,10 @@ def test_the_last_real_definition_counts(mark):
     marks = mark(with_cells(stub, before=[WRONG_ALPHA]))
     assert marks.lost == {}
     assert "compute_alpha is defined 3 times" in marks.repairs[0]
-    assert mark(with_cells(WRONG_ALPHA)).lost == {ALPHA: 6}
+    assert mark(with_cells(before=[LAB.solution(ALPHA)], compute_alpha=WRONG_ALPHA)).lost == {
+        ALPHA: 6
+    }
+    assert mark(with_cells(LAB.solution(ALPHA), compute_alpha=WRONG_ALPHA)).lost == {}
 
 
 def test_a_duplicated_cell_keeps_its_metadata(mark):

@@ -103,7 +103,7 @@ STUDENTS = {
     ),
     "replaces": (
         {"margin": f"def margin(alpha, votes):\n    {REPLACED}\n    return np.zeros(2)"},
-        {"on_new": 0},
+        {"on_new": 0, "with_rng": 0},  # as in nbgrader, the later test sees the replacement
     ),
     "equals_all": (
         {
@@ -186,7 +186,7 @@ def test_no_hidden_test_reaches_a_student(root):
         ("hidden", "on_existing", "A hidden test failed."),
         ("in_check", "compute_alpha", "A hidden test failed."),
         ("mutates", "on_new", "leave the votes alone\nAt `assert list(votes) == [1, -1]"),
-        ("equals_all", "on_first", "an object of type Whatever"),
+        ("equals_all", "on_first", "A person will look at this"),
     ],
 )
 def test_a_failure_is_explained(root, student, name, words):

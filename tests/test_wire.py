@@ -30,7 +30,7 @@ def frames(*messages):
 
 
 def reply(stream, most=1):
-    talk = Talk(1, answer=lambda question: b"[0]", steps=2)
+    talk = Talk(0.1, answer=lambda question: b"[0]")
     return read_outcomes(converse(wire.Channel(io.BytesIO(stream), io.BytesIO()), talk), most)
 
 
@@ -49,7 +49,7 @@ def test_any_bytes(stream):
 
 
 @QUICK
-@given(st.lists(st.tuples(st.sampled_from([*b"RDAaLI?"]), JSON), max_size=4))
+@given(st.lists(st.tuples(st.sampled_from([*b"RDAaTI?"]), JSON), max_size=4))
 def test_any_messages(messages):
     assert survives(frames(*[(bytes([tag]), json.dumps(body).encode()) for tag, body in messages]))
 
@@ -78,9 +78,7 @@ def test_bombs_are_refused(value):
         reply(frames((wire.DONE, f'[[{value}, "", "", 0, false]]'.encode())))
 
 
-@pytest.mark.parametrize(
-    "message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b""), (wire.LOADING, b"0")]
-)
+@pytest.mark.parametrize("message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b"")])
 def test_chatter_ends(message):
     with pytest.raises(ValueError, match="unexpected"):
         reply(frames(*[message] * 6_000))

@@ -4,8 +4,7 @@ import json
 
 from autograder import files
 from autograder.assignment import Assignment, Notebook
-from autograder.grading import placing
-from autograder.grading.asserts import names_tested
+from autograder.grading import apart, placing
 from autograder.marks.result import BLANK
 from boostlab.program import Program
 
@@ -18,7 +17,7 @@ def of_answers(
     for question in notebook.questions:
         if question.by_hand:
             continue
-        names = [question.name] if question.checked else names_tested(assignment, question)
+        names = [question.name] if question.checked else apart.test_of(assignment, question).names
         others = set(program.answers).difference(names)
         theirs = {program.answers[other] for other in others}
         needed = program.resolve(names, len(program.statements), others)

@@ -119,7 +119,8 @@ class Grader:
 
     def _mark(self, notebook: Notebook, copy: Copy, attempt: Attempt) -> _Marked:
         program, data = Program(copy.cells, self.assignment.functions), attempt.files[copy.name]
-        verdicts = self.start().mark(program, [question.name for question in notebook.questions])
+        questions = [question.name for question in notebook.questions]
+        verdicts = self.start().mark(program, questions, _beside(copy, attempt))
         answers = answer_hashes.of_answers(self.assignment, notebook, program, copy.name, data)
         return _Marked(copy.name, verdicts, answers, program.repairs)
 
@@ -135,6 +136,13 @@ class Grader:
         if self.judge:
             self.judge.close()
         self.judge = None
+
+
+def _beside(copy: Copy, attempt: Attempt) -> dict[str, bytes]:
+    """The other files in the copy's folder and below it, by their paths from there."""
+    folder = copy.name[: copy.name.rfind("/") + 1]
+    names = [name for name in attempt.files if name.startswith(folder) and name != copy.name]
+    return {name.removeprefix(folder): attempt.files[name] for name in names}
 
 
 def _missing(notebook: Notebook) -> _Marked:

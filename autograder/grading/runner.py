@@ -1,144 +1,207 @@
-"""Run one submission's answers in the sandbox, with or without stand-ins."""
+"""Load one submission's code into children: some of its statements, or its cells in order."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from autograder.assignment import Assignment
-from autograder.sandbox import wire
+from msgspec.structs import replace
+
+from autograder.grading.reference import Reference
+from autograder.sandbox import requests
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import Allowance, Process, Talk
-from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
-from boostlab.cases import Cases
+from autograder.sandbox.requests import Step
+from boostlab.calls import Outcome
+from boostlab.cells import Cell
 from boostlab.program import Program
-from boostlab.values import NewAxes, Seeds, unpack
+from boostlab.statements import statements
 
 AGAIN = 0.1  # of the limit, for code that has run out of time or memory before
-REMEMBERED = 15_000  # answers of the reference
-MOST_STOPPED = 5  # top-level statements that one submission may lose to a limit
+MOST_STOPPED = 5  # steps that may hit a limit before each further one gets only a short time
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What to load for an attempt."""
-
-    statements: tuple[int, ...]
-    stand_ins: frozenset[str] = frozenset()
-    mimic: bool = False  # stand-ins give lists, columns or matrices where the student's own do
+class StandIns:
+    names: frozenset[str] = frozenset()
+    mimic: bool = False  # they give lists, columns or matrices where the student's own do
 
 
-def steps(program: Program, indices: Collection[int]) -> list:
-    found = [(program.step(index), program.statements[index]) for index in indices]
-    return [[*step, sorted(s.sets), s.kind == "def" and not s.header] for step, s in found]
+NO_STAND_INS = StandIns()
 
 
-def ask(process: Process, question: bytes, talk: Talk) -> bytes:
-    """Put one child's call to another. If that child is lost, the caller is told to stop."""
-    try:
-        return process.exchange(wire.ASK, question, talk)
-    except (OSError, EOFError, ValueError):
-        process.close()
-        return wire.encode(["Stop", process.cause or OUT_OF_TIME])
+@dataclass
+class Submission:
+    """What the runs of one student's notebook share. Closing it ends all their children."""
 
+    sandbox: Sandbox
+    reference: Reference
+    files: Mapping[str, bytes]  # by their paths from the notebook
+    allowance: Allowance = field(default_factory=Allowance)
+    children: list[Process] = field(default_factory=list)
 
-def _plain_input(cases: Cases) -> list:
-    """Typical arguments. Only a function of plain values can answer from another process."""
-    for case in cases.cases:
-        if not case.driver and not any(isinstance(a, NewAxes | Seeds) for a in unpack(case.args)):
-            return case.args
-    return []
+    def child(self) -> Process:
+        self.children.append(self.sandbox.child(self.files))
+        return self.children[-1]
 
-
-class Reference:
-    """The solutions, in a child of their own: a student's arguments never reach the judge."""
-
-    def __init__(self, assignment: Assignment, cases: dict[str, Cases], sandbox: Sandbox) -> None:
-        self.assignment, self.sandbox = assignment, sandbox
-        self.process: Process | None = None
-        self.known: dict[bytes, bytes] = {}
-        self.examples = {name: args for name in cases if (args := _plain_input(cases[name]))}
-        # An answer that the notebook no longer checks can still be stood in for.
-        unchecked = [name for name in assignment.functions if name not in cases]
-        functions = [name for name in unchecked if assignment.solution(name).startswith("def ")]
-        self.params: dict[str, list[str] | None] = dict.fromkeys(functions)
-        self.params |= {name: cases[name].params for name in self.examples}
-
-    def answer(self, question: bytes, talk: Talk) -> bytes:
-        """A class asks the same few thousand questions again and again."""
-        if known := self.known.get(question):
-            return known
-        reply = ask(self._process(), question, talk)
-        if len(question) + len(reply) < 4_000 and not reply.startswith(b'["'):  # not an error
-            if len(self.known) > REMEMBERED:
-                self.known.clear()
-            self.known[question] = reply
-        return reply
-
-    def _process(self) -> Process:
-        if not self.process or self.process.closed.is_set():
-            self.process, program = self.sandbox.child(), self.assignment.solutions
-            loaded = steps(program, range(len(program.statements)))
-            request = {"steps": loaded, "seconds": 60, "examples": self.examples}
-            request["notebook"] = next(iter(self.assignment.notebooks))
-            (outcome,) = self.process.run(wire.encode(request), Talk(60, steps=len(loaded)), 1)
-            if outcome.error:
-                raise RuntimeError(f"loading the solutions {outcome.error}")
-        return self.process
+    def close(self) -> None:
+        for child in self.children:
+            child.close()
 
 
 class Runner:
-    def __init__(self, program: Program, sandbox: Sandbox, reference: Reference) -> None:
-        self.program, self.sandbox, self.reference = program, sandbox, reference
-        self.process: Process | None = None
-        self.allowance = Allowance()
-        self.notebook = ""  # whose setup cell the answers start from
-        self.slow: set[int] = set()  # functions that have hit a limit
-        self.stopped: dict[int, str] = {}  # statements that hit a limit, and are not run again
+    """One child at a time. A child that is lost is replaced when it is next needed."""
 
-    def restart(self) -> None:
+    def __init__(self, submission: Submission, seconds: float) -> None:
+        self.submission, self.seconds = submission, seconds  # for one step, or one call
+        self.process: Process | None = None
+        self.stand_ins = NO_STAND_INS
+        self.stopped: dict[Step, str] = {}  # steps that hit a limit, and are not run again
+
+    @property
+    def is_running(self) -> bool:
+        return self.process is not None and not self.process.closed.is_set()
+
+    def close(self) -> None:
         if self.process:
             self.process.close()
-        self.process = None
 
-    def talk(self, plan: Plan) -> Talk:
-        is_trusted = self.slow.isdisjoint(plan.statements) and self.allowance.running > 0
-        seconds = self.sandbox.limits.seconds * (1 if is_trusted else AGAIN)
-        theirs = Talk(self.sandbox.limits.seconds)
-
+    def talk(self, seconds: float) -> Talk:
         def answer(question: bytes) -> bytes:
-            if question.partition(b"\n")[0].decode() not in plan.stand_ins:
+            if question.partition(b"\n")[0].decode() not in self.stand_ins.names:
                 raise ValueError("not a stand-in")
-            return self.reference.answer(question, theirs)
+            return self.submission.reference.answer(question)
 
-        return Talk(seconds, answer, self.allowance)
+        return Talk(seconds, answer, self.submission.allowance)
 
-    def run(self, plan: Plan, most: int, inputs: str = "null", **request: object) -> list[Outcome]:
-        """`inputs` is JSON already, since it is the same for the whole class."""
-        while True:
-            if not self.process or self.process.closed.is_set():
-                self.process = self.sandbox.child()
-            indices = [index for index in plan.statements if index not in self.stopped]
-            talk = self.talk(plan)
-            talk.steps = len(indices)
-            request |= {
-                "steps": steps(self.program, indices),
-                "seconds": talk.seconds,
-                "notebook": self.notebook,
-                "mimic": plan.mimic,
-                "remote": {name: self.reference.params[name] for name in plan.stand_ins},
-            }
-            body = f'{wire.encode_text(request)[:-1]},"inputs":{inputs}}}'.encode()
-            outcomes = self.process.run(body, talk, most)
-            last = outcomes[-1]
-            if last.fatal and talk.loading is not None and len(self.stopped) < MOST_STOPPED:
-                self.stopped[indices[talk.loading]] = last.error
+    def limit(self, is_suspect: bool) -> float:
+        is_spent = self.submission.allowance.running <= 0
+        return self.seconds * AGAIN if is_suspect or is_spent else self.seconds
+
+    def send(self, request: requests.Request) -> None:
+        assert self.process
+        self.process.run(request, self.talk(self.seconds))
+
+    def use(self, stand_ins: StandIns) -> None:
+        if stand_ins != self.stand_ins:
+            params = {name: self.submission.reference.params[name] for name in stand_ins.names}
+            self.send(requests.Replace(params, stand_ins.mimic))
+            self.stand_ins = stand_ins
+
+    def call(self, name: str, inputs: str, count: int, seconds: float) -> list[Outcome]:
+        assert self.process
+        outcomes = self.process.run(requests.Call(name, inputs, seconds), self.talk(seconds), count)
+        if outcomes[-1].fatal:
+            self.close()
+        return outcomes
+
+    def _execute(self, step: Step, talk: Talk) -> Outcome:
+        assert self.process
+        (outcome,) = self.process.run(requests.Execute(step, talk.seconds), talk)
+        if outcome.fatal:
+            self.stopped[step] = outcome.error
+        return outcome
+
+
+class Definitions(Runner):
+    """Our setup cell, and then chosen statements."""
+
+    def __init__(self, submission: Submission, seconds: float, opening: list[requests.Request]):
+        super().__init__(submission, seconds)
+        self.opening = opening  # what a new child is told first
+
+    def load(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
+        while not self._load(notebook, steps, stand_ins):
+            self.close()
+
+    def _load(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> bool:
+        if not self.is_running:
+            self.process = self.submission.child()
+            for request in self.opening:
+                self.send(request)
+        self.send(requests.Reset(notebook))
+        self.stand_ins = NO_STAND_INS
+        self.use(stand_ins)
+        if not self.is_running:  # an earlier answer left it unable to go on
+            return False
+        for step in steps:
+            if step in self.stopped:
                 continue
-            if last.fatal and last.error in (OUT_OF_TIME, OUT_OF_MEMORY):
-                self.slow |= self._culprits(last, str(request.get("name")))
-            return outcomes
+            talk = self.talk(self.limit(len(self.stopped) >= MOST_STOPPED))
+            if self._execute(step, talk).fatal:
+                return len(self.stopped) > 2 * MOST_STOPPED
+        return True
 
-    def _culprits(self, outcome: Outcome, name: str) -> set[int]:
-        """The answer, and a helper that it was in. An earlier answer may only have been called
-        by the endless loop, so it keeps its time."""
-        answers, at = self.program.answers, self.program.find(outcome.file, outcome.line)
-        helper = set() if at is None or at in answers.values() else {at}
-        return helper | {index for answer, index in answers.items() if answer == name}
+
+class AsWritten(Runner):
+    """Cells in order, as IPython runs them. One that fails or hits a limit is passed over."""
+
+    def __init__(
+        self,
+        submission: Submission,
+        seconds: float,
+        opening: list[requests.Request],
+        steps: Sequence[Step],
+        throughout: StandIns = NO_STAND_INS,
+    ) -> None:
+        super().__init__(submission, seconds)
+        self.opening, self.steps, self.throughout = opening, steps, throughout
+        self.done = 0  # steps that this child has run
+        self.outcomes: dict[int, Outcome] = {}  # of each step, the first time that it ran
+        self.suspects: set[int] = set()  # steps that have hit a limit in another run
+        self.longest = 0.0  # seconds that a step took to finish
+
+    def outcome(self, index: int) -> Outcome:
+        if index not in self.outcomes:
+            self.run_until(index)
+            self._run_next()
+        return self.outcomes[index]
+
+    def run_until(self, end: int) -> None:
+        """Have a child in which just the steps before `end` have run."""
+        if self.done > end:
+            self.close()
+        while not self.is_running or self.done < end:
+            if self.is_running:
+                self._run_next()
+            else:
+                self._start()
+
+    def _start(self) -> None:
+        self.process, self.done, self.stand_ins = self.submission.child(), 0, NO_STAND_INS
+        for request in [requests.OpenShell(), *self.opening]:
+            self.send(request)
+        self.use(self.throughout)
+        if not self.is_running:
+            raise RuntimeError("a new child was lost")
+
+    def _run_next(self) -> None:
+        index, step = self.done, self.steps[self.done]
+        self.done += 1
+        if index in self.outcomes and step in self.stopped:
+            step = _definitions_only(step)
+            if step in self.stopped:
+                return
+        self.use(self.throughout)
+        talk = self.talk(self.limit(index in self.suspects))
+        outcome = self._execute(step, talk)
+        self.outcomes.setdefault(index, outcome)
+        if not outcome.fatal:
+            self.longest = max(self.longest, talk.used + talk.idle)
+
+
+def _definitions_only(step: Step) -> Step:
+    """What can be saved of a cell that must not run again. Lines keep their numbers."""
+    source = ""
+    for statement in statements(step.source):
+        if statement.kind in ("def", "import"):
+            source += "\n" * max(0, statement.line - 1 - source.count("\n"))
+            source += statement.source + "\n"
+    return replace(step, source=source)
+
+
+def statement_steps(program: Program, indices: Collection[int]) -> tuple[Step, ...]:
+    return tuple(Step(*program.step(i), tuple(sorted(program.statements[i].sets))) for i in indices)
+
+
+def cell_step(cell: Cell) -> Step:
+    sets = {name for statement in statements(cell.source) for name in statement.sets}
+    return Step(cell.place, cell.first_line, cell.source, tuple(sorted(sets - {"*"})))

@@ -6,15 +6,15 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import boostlab
-from autograder import files
 from autograder.assignment import PARTS, Assignment
 from autograder.errors import UserError
-from autograder.sandbox import paths, wire, workspace
+from autograder.sandbox import paths, preloading, wire, workspace
 from autograder.sandbox.process import Process, remove
+from autograder.sandbox.turns import Turns
 
 _KIT = Path(__file__).resolve().parents[1]
 _START = (
@@ -52,13 +52,14 @@ class Sandbox:
         self.limits, self.server, self.ready = assignment.limits, None, False
         self.folder = Path(tempfile.mkdtemp(prefix="boostlab-"))
         self.folder.chmod(0o711)
-        self.release = self._copy_release(assignment)
-        self.workspace = workspace.Workspace(self.release)
+        self.workspace = workspace.Workspace(assignment.release, self.folder / "release")
+        self.turns = Turns(assignment.root, assignment.source)
         libraries = [str(path) for path in paths.libraries()]
         self.settings = {
             "path": [str(_KIT.parent), str(Path(boostlab.__file__).parents[1]), *sys.path],
             "libraries": libraries,
-            "release": str(self.release),
+            "release": str(self.workspace.release),
+            "preload": preloading.imported_by(assignment),
             "setups": {name: notebook.setup for name, notebook in assignment.notebooks.items()},
             "folder": str(self.folder),
         }
@@ -93,13 +94,6 @@ class Sandbox:
             return cls(assignment, trust=True)
         return sandbox
 
-    def _copy_release(self, assignment: Assignment) -> Path:
-        copy = self.folder / "release"
-        files.copy_folder(assignment.release, copy)
-        for path in [copy, *copy.rglob("*")]:
-            path.chmod(0o755)
-        return copy
-
     def _start(self, *keep: int, **settings: object) -> subprocess.Popen:
         """A new Python that knows nothing of this one's environment."""
         text = json.dumps(self.settings | settings)
@@ -130,9 +124,10 @@ class Sandbox:
             raise UserError(body.decode())
         return body
 
-    def child(self) -> Process:
+    def child(self, handed_in: Mapping[str, bytes] | None = None) -> Process:
+        """`handed_in` are the student's files, by their paths from the notebook."""
         scratch, started = Path(tempfile.mkdtemp(dir=self.folder)), None
-        self.workspace.fill(scratch)
+        self.workspace.fill(scratch, handed_in or {})
         if self.server:
             if not self.ready and (problem := self._hello(_channel(self.server))):
                 raise CannotConfine(problem.decode())
@@ -151,7 +146,7 @@ class Sandbox:
         if problem:
             channel.outgoing.close()
             raise CannotConfine(problem)
-        return Process(pid, channel, scratch, self.limits, started)
+        return Process(pid, channel, scratch, self.limits, self.turns, started)
 
     def is_alive(self) -> bool:
         return self.server is None or self.server.poll() is None

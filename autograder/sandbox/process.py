@@ -13,7 +13,8 @@ from typing import Any
 
 import psutil
 
-from autograder.sandbox import wire
+from autograder.sandbox import requests, wire
+from autograder.sandbox.turns import Stalled, Turns
 from autograder.settings import Limits
 from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
 from boostlab.values import unpack
@@ -21,8 +22,10 @@ from boostlab.values import unpack
 TICK = 0.1  # seconds between the watchdog's looks
 GRACE = 0.4  # seconds past its limit in which a child can still say where it was
 WALL = 30  # the backstop, in times the limit
-ASKS = 5_000  # stand-in calls for each second of the limit
-ASK_CREDIT = 0.0003  # seconds that a child gets back for each
+# Calls to another child are limited by a count, which is the same on every run.
+TRAFFIC = 100_000_000  # bytes of them, for each second of the limit
+CALL_BYTES = 2_000  # that each counts for, beyond its own
+BYTE_SECONDS = 2e-7  # that a child gets back for each byte: several times what one costs it
 COMMON = 100_000  # bytes in a reply that is worth remembering
 MAX_FILES = 1_000
 MAX_THREADS = 256
@@ -43,12 +46,12 @@ class Talk:
     """One request, until its reply."""
 
     seconds: float
-    answer: Callable[[bytes], bytes] | None = None  # for the child's calls to stand-ins
+    answer: Callable[[bytes], bytes] | None = None  # for the child's calls to another
     allowance: Allowance = field(default_factory=Allowance)
-    steps: int = 0
-    loading: int | None = None  # the statement that is running
-    used: float = 0
-    asks: int = 0
+    most_traffic: float | None = None  # where it does not follow from `seconds`
+    used: float = 0  # the child's own processor time
+    idle: float = 0  # seconds in which it seemed to wait, and not for us
+    traffic: int = 0
     waiting: bool = True  # for the child, and not the child for us
 
 
@@ -59,30 +62,41 @@ class Process:
         channel: wire.Channel,
         scratch: Path,
         limits: Limits,
+        turns: Turns,
         unconfined: subprocess.Popen | None,
     ) -> None:
         self.process, self.channel, self.scratch = psutil.Process(pid), channel, scratch
-        self.limits, self.unconfined = limits, unconfined
-        self.given = _usage(scratch)  # the release's files, which are not the child's doing
+        self.limits, self.turns, self.unconfined = limits, turns, unconfined
+        self.given = _usage(scratch)  # the files that it starts with are not the child's doing
         self.talk: Talk | None = None
         self.cause = ""  # why it was ended
+        self.stalled = False  # it was ended by the wall clock
         self.closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
 
-    def run(self, request: bytes, talk: Talk, most: int) -> list[Outcome]:
+    def run(self, request: requests.Request, talk: Talk, most: int = 1) -> list[Outcome]:
         """From 1 to `most` outcomes. If the child is lost, one fatal outcome says why."""
         try:
-            reply = self.exchange(wire.RUN, request, talk)
+            reply = self.exchange(wire.RUN, requests.encode(request), talk)
             outcomes = (_read_once if len(reply) < COMMON else read_outcomes)(reply, most)
-            if self._over_disk():
-                raise ValueError
+            if not self._over_disk():
+                return outcomes
+            cause = self.cause
         except (OSError, EOFError):
-            outcomes = [Outcome(error=self.cause or CRASHED, fatal=True)]
+            cause = self.cause or CRASHED
         except ValueError:
-            outcomes = [Outcome(error=self.cause or GARBLED, fatal=True)]
-        if outcomes[-1].fatal:
+            cause = self.cause or GARBLED
+        self.cause = cause
+        self.close()
+        return [Outcome(error=cause, fatal=True)]
+
+    def relay(self, tag: bytes, question: bytes, talk: Talk) -> bytes:
+        """Put another child's call to this one. If this one is lost, the caller is told to stop."""
+        try:
+            return self.exchange(tag, question, talk)
+        except (OSError, EOFError, ValueError):
             self.close()
-        return outcomes
+            return wire.encode(["Stop", self.cause or CRASHED])
 
     def exchange(self, tag: bytes, body: bytes, talk: Talk) -> bytes:
         self.talk = talk
@@ -91,10 +105,12 @@ class Process:
             return converse(self.channel, talk)
         finally:
             self.talk = None
+            if self.stalled and not self.turns.is_alone:
+                self.close()
+                raise Stalled
 
     def _watch(self) -> None:
-        """Count processor time and time spent blocked, but not time spent waiting for a core."""
-        before, watched, ticks, asks = 0.0, None, 0, 0
+        before, watched, ticks, traffic = 0.0, None, 0, 0
         with suppress(psutil.Error):
             while not self.closed.wait(TICK):
                 spent = sum(self.process.cpu_times()[:2]) - before
@@ -103,24 +119,33 @@ class Process:
                     continue
                 if talk is not watched:
                     watched, ticks, spent = talk, 0, 0
-                is_silent, asks, ticks = talk.waiting and asks == talk.asks, talk.asks, ticks + 1
+                is_silent = talk.waiting and traffic == talk.traffic
+                traffic, ticks = talk.traffic, ticks + 1
                 if is_silent and self.process.status() in ("sleeping", "stopped"):
-                    spent = max(spent, TICK)
+                    talk.idle += max(0, TICK - spent)
                 talk.used += spent
-                talk.allowance.running -= spent / self.limits.seconds
-                self.cause = self._excess(talk, ticks * TICK)
+                talk.allowance.running -= spent / max(talk.seconds, self.limits.seconds)
+                self.cause = self._excess(talk) or self._backstop(talk, ticks * TICK)
                 if self.cause or self._over_disk():
                     self._kill()
                     return
 
-    def _excess(self, talk: Talk, wall: float) -> str:
-        if talk.used > talk.seconds + GRACE or wall > WALL * (talk.seconds + 2):
+    def _excess(self, talk: Talk) -> str:
+        if talk.used - talk.traffic * BYTE_SECONDS > talk.seconds + GRACE:
             return OUT_OF_TIME
         if self.unconfined and self.process.memory_info().rss >> 20 > self.limits.memory_mb + 150:
             return OUT_OF_MEMORY
-        return f"started more than {MAX_THREADS} threads" * (
-            self.process.num_threads() > MAX_THREADS
-        )
+        if self.process.num_threads() > MAX_THREADS:
+            return f"started more than {MAX_THREADS} threads"
+        return ""
+
+    def _backstop(self, talk: Talk, wall: float) -> str:
+        """A child that waits for ever uses no processor time, so the wall clock has to end it."""
+        self.stalled = talk.idle > talk.seconds + GRACE or wall > WALL * (talk.seconds + 2)
+        if not self.stalled:
+            return ""
+        talk.allowance.running -= 1
+        return OUT_OF_TIME
 
     def _over_disk(self) -> bool:
         used, count = _usage(self.scratch, most_files=self.given[1] + MAX_FILES)
@@ -175,29 +200,21 @@ def _usage(folder: Path, most_files: int = 10**6) -> tuple[int, int]:
 
 def converse(channel: wire.Channel, talk: Talk) -> bytes:
     """Serve a child until it replies. Each kind of message is limited in number."""
-    started, most_asks = -1, ASKS * max(talk.seconds, 1)
+    most, stopped = talk.most_traffic or TRAFFIC * talk.seconds, False
     while True:
         tag, body = channel.receive()
         if tag in (wire.DONE, wire.ANSWER):
             return body
-        if tag == wire.ASK and talk.answer and talk.asks <= most_asks + 1:
-            talk.asks, talk.used, talk.waiting = talk.asks + 1, talk.used - ASK_CREDIT, False
-            stop = talk.asks > most_asks
-            channel.send(
-                wire.ANSWER, wire.encode(["Stop", OUT_OF_TIME]) if stop else talk.answer(body)
-            )
+        if tag == wire.ASK and talk.answer and not stopped:
+            talk.waiting, stopped = False, talk.traffic > most
+            reply = wire.encode(["Stop", OUT_OF_TIME]) if stopped else talk.answer(body)
+            talk.traffic += CALL_BYTES + len(body) + len(reply)
             talk.waiting = True
+            channel.send(wire.ANSWER, reply)
         elif tag == wire.IMPORTING and talk.allowance.importing > -60:
             talk.allowance.importing -= 0.05
-            talk.used -= 0.05 * (talk.allowance.importing > 0)
-        elif tag == wire.LOADING:
-            if type(number := wire.decode(body)) is int and started < number < talk.steps:
-                started = number
-            elif number is not None or talk.loading is None:
-                raise ValueError("unexpected statement")
-            talk.loading = number
-            if talk.allowance.running > 0:  # each statement has a limit of its own
-                talk.used = 0
+            if talk.allowance.importing > 0:
+                talk.used -= 0.05
         else:
             raise ValueError("unexpected message")
 

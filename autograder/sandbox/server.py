@@ -1,9 +1,10 @@
-"""A clean process with numpy and matplotlib loaded, which forks a confined child on request.
+"""A clean process with the libraries loaded, which forks a confined child on request.
 
 Where nothing can confine, it is started once for each child, and is that child.
 """
 
 import gc
+import importlib
 import os
 import shutil
 import signal
@@ -12,12 +13,13 @@ import sys
 import tempfile
 import threading
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 import matplotlib
 
-from autograder.sandbox import child, wire
+from autograder.sandbox import child, shell, wire
 from boostlab import calls, figures
 from boostlab.values import NewAxes, pack
 
@@ -41,11 +43,17 @@ def _load(settings: dict[str, Any], channel: wire.Channel) -> dict[str, Any]:
     """Run each notebook's setup cell, with only the libraries and the release to import from."""
     matplotlib.rcdefaults()
     warnings.simplefilter("ignore")
-    child.tame()
+    tempfile.tempdir = settings["folder"]
+    shell.prepare()
     for name in [name for name in sys.modules if name.split(".")[0] in ("autograder", "boostlab")]:
         if name != figures.__name__:  # it holds the spare figures
             del sys.modules[name]
-    sys.path[:] = [settings["release"], *settings["libraries"]]
+    sys.path[:] = settings["libraries"]
+    for name in settings["preload"] if "control" in settings else []:
+        with suppress(Exception):  # the cell that imports it will say what is wrong
+            importlib.import_module(name)
+    sys.path.insert(0, settings["release"])
+    sys.dont_write_bytecode = True
     os.chdir(settings["release"])
     setups = {}
     for notebook, source in settings["setups"].items():
@@ -56,6 +64,7 @@ def _load(settings: dict[str, Any], channel: wire.Channel) -> dict[str, Any]:
             problem = f"The setup cell of {notebook}.ipynb fails: {type(error).__name__}: {error}"
             channel.send(wire.REFUSED, problem.encode())
             child.leave(0)
+    shell.silence_checks(setups.values())
     return setups
 
 
@@ -112,6 +121,7 @@ def _become_child(channel: wire.Channel, setups: dict, scratch: str, closed: lis
     for name in [name for name in os.environ if not name.startswith(("OPENBLAS", "OMP", "SYSTEM"))]:
         del os.environ[name]
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    sys.path[0] = scratch
     problem = ""
     if exposed := [path for path in closed if os.access(path, os.R_OK) or os.access(path, os.X_OK)]:
         problem = (

@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import copy
 import inspect
 from collections.abc import Callable
 from itertools import chain, repeat
@@ -12,6 +13,9 @@ import numpy as np
 from autograder.sandbox import wire
 from boostlab import calls
 from boostlab.values import Packer, unpack
+
+SMALL = 64  # numbers in an argument or a result that is remembered
+_SCALARS = {int, float, bool, np.float64, np.int64}
 
 
 def shaped_like(value: Any, example: Any) -> Any:
@@ -34,44 +38,48 @@ def shaped_like(value: Any, example: Any) -> Any:
 class StandIn:
     """Calls a function that lives in another child, by way of the judge."""
 
-    def __init__(self, channel: wire.Channel, name: str, params: list[str] | None) -> None:
+    def __init__(
+        self, channel: wire.Channel, name: str, params: list[str] | None, mimic: bool
+    ) -> None:
         self.channel, self.__name__, self.params = channel, name, params
-        self.own: Callable | None = None  # the function whose manner it copies
+        self.replaced: Callable | None = None  # the student's own function
+        self.mimic = mimic  # results take the form of that function's
+        self.known: dict[tuple, Any] = {}
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
         self.signatures = [inspect.Signature([inspect.Parameter(p, kind) for p in params or []])]
 
-    def replacing(self, own: Callable, mimic: bool) -> "StandIn":
+    def replace(self, own: Callable) -> None:
         """Take on the keywords and defaults of the student's own function too."""
-        self.own = own if mimic and own is not self else None
+        self.replaced = own
+        self.known.clear()
         with contextlib.suppress(TypeError, ValueError):
             self.signatures.insert(0, inspect.signature(own))
-        return self
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        right = self.reference(args, keywords)
-        if self.own:
+        right = self._remembered(args, keywords)
+        if self.mimic and self.replaced:
             with contextlib.suppress(Exception):
-                return _in_the_form_of(self.own(*args, **keywords), right, args)
+                return _in_the_form_of(self.replaced(*args, **keywords), right, args)
+        return right
+
+    def _remembered(self, args: tuple, keywords: dict) -> Any:
+        """A loop over points makes the same small calls in every round."""
+        try:
+            key = (*keywords, *map(_key, args), *map(_key, keywords.values()))
+        except TypeError:
+            return self.reference(args, keywords)
+        if key in self.known:
+            return copy.copy(self.known[key])
+        right = self.reference(args, keywords)
+        if _is_small(right):
+            self.known[key] = copy.copy(right)
         return right
 
     def reference(self, args: tuple, keywords: dict) -> Any:
         if self.params is not None and (keywords or len(args) != len(self.params)):
             args, keywords = self._positional(args, keywords, len(self.params)), {}
         body = wire.encode(Packer()([list(args), list(keywords.items())]))
-        return numpy_floats(unpack(self.ask(body)))
-
-    def ask(self, body: bytes) -> Any:
-        self.channel.send(wire.ASK, self.__name__.encode() + b"\n" + body)
-        match wire.decode(self.channel.receive()[1]):
-            case [value]:
-                return value
-            case ["Stop", str(reason)]:
-                raise calls.Stop(reason)
-            case [str(name), str(text)]:
-                kind = getattr(builtins, name, None)
-                is_error = isinstance(kind, type) and issubclass(kind, Exception)
-                raise (kind if is_error else RuntimeError)(text)  # type: ignore[misc]
-        raise RuntimeError("the answer could not be read")
+        return numpy_floats(unpack(ask(self.channel, self.__name__, body)))
 
     def _positional(self, args: tuple, keywords: dict, count: int) -> tuple:
         for signature in self.signatures:
@@ -81,6 +89,39 @@ class StandIn:
                 if len(bound.args) >= count:
                     return bound.args[:count]
         raise TypeError(f"{self.__name__}{self.signatures[-1]} was given other arguments")
+
+
+def ask(channel: wire.Channel, name: str, body: bytes) -> Any:
+    """Call `name` in another child. What it raises there is raised here."""
+    channel.send(wire.ASK, name.encode() + b"\n" + body)
+    match wire.decode(channel.receive()[1]):
+        case [value]:
+            return value
+        case ["Stop", str(reason)]:
+            raise calls.Stop(reason)
+        case [str(kind_name), str(text)]:
+            kind = getattr(builtins, kind_name, None)
+            if isinstance(kind, type) and issubclass(kind, Exception):
+                raise kind(text)
+    raise RuntimeError("the answer could not be read")
+
+
+def _is_small(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return value.size <= SMALL and value.dtype.kind in "fib"
+    return type(value) in _SCALARS
+
+
+def _key(value: Any) -> Any:
+    """Raises TypeError for what is not worth remembering."""
+    kind = type(value)
+    if kind in _SCALARS:
+        return kind, value
+    if _is_small(value):
+        return value.dtype.char, value.shape, value.tobytes()
+    if kind in (list, tuple) and len(value) <= SMALL:
+        return kind, *map(_key, value)
+    raise TypeError
 
 
 def numpy_floats(value: Any) -> Any:

@@ -1,73 +1,78 @@
 """Calls from an instructor's test, in one child, to a student's function in another.
 
 Arguments go by pickle, and so arrive as they are: the test is trusted, and only the student's
-child ever unpickles. All that comes back is plain values.
+child ever unpickles. All that comes back is data, which brings no code with it.
 """
 
 import pickle
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.standins import StandIn, numpy_floats
-from boostlab.values import Opaque, pack, unpack
+from autograder.sandbox import copies, wire
+from autograder.sandbox.standins import ask
+
+FUNCTION = "function"  # in place of the value of a name that can be called
 
 
-class UnderTest(StandIn):
+class Borrowed:
+    """The student's function, as the test sees it."""
+
+    def __init__(self, channel: wire.Channel, name: str) -> None:
+        self.channel, self.__name__ = channel, name
+
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        return numpy_floats(result(self.ask(question(args, keywords)), args, keywords))
+        given = [*args, *keywords.values()]
+        reply = ask(self.channel, self.__name__, pickle.dumps((args, keywords)))
+        for index, state in reply["changed"]:
+            _restore(given[index], copies.decode(state))
+        return given[reply["argument"]] if "argument" in reply else copies.decode(reply["value"])
 
 
-def question(args: tuple, keywords: dict) -> bytes:
-    try:
-        return pickle.dumps((args, keywords))
-    except (pickle.PicklingError, AttributeError) as error:
-        raise TypeError(f"a test can only pass data to an answer ({error})") from None
+def borrowed(channel: wire.Channel, names: list[str]) -> dict[str, Any]:
+    """A name that the student lacks, or whose value is not data, is left out."""
+    found = {}
+    for name in names:
+        with suppress(Exception):
+            reply = ask(channel, name, b"")
+            found[name] = Borrowed(channel, name) if reply == FUNCTION else copies.decode(reply)
+    return found
 
 
-def answer(function: Callable, body: bytes) -> list:
-    """The result, and what became of each argument that the call changed."""
-    args, keywords = pickle.loads(body)
+def lend(value: Any, call: bytes) -> Any:
+    """Without a call, the value. With one, its result and the arguments that it changed."""
+    if not call:
+        return FUNCTION if callable(value) else copies.encode(value)
+    args, keywords = pickle.loads(call)
     given = [*args, *keywords.values()]
-    before = [repr(_state(arg)) for arg in given]
-    value = pack(function(*args, **keywords))
+    before = [_state(arg) for arg in given]
+    result = value(*args, **keywords)
     after = [_state(arg) for arg in given]
-    return [value, [None if repr(new) == old else new for old, new in zip(before, after)]]
+    changed = [[index, new] for index, new in enumerate(after) if new != before[index]]
+    for index, arg in enumerate(given):
+        if arg is result:
+            return {"argument": index, "changed": changed}
+    return {"value": copies.encode(result), "changed": changed}
 
 
 def _state(arg: Any) -> Any:
-    if isinstance(arg, np.random.Generator):
-        return arg.bit_generator.state if isinstance(arg.bit_generator, np.random.PCG64) else None
-    return pack(arg) if isinstance(arg, np.ndarray | list | dict) else None
-
-
-def result(reply: list, args: tuple, keywords: dict) -> Any:
-    """The changes are made here too, so that a test can tell whether its input was left alone."""
-    value, changes = reply
-    for arg, new in zip([*args, *keywords.values()], changes):
-        if new is None:
-            continue
+    with suppress(TypeError):
         if isinstance(arg, np.random.Generator):
-            arg.bit_generator.state = new
-        elif isinstance(arg, dict):
-            arg.clear()
-            arg.update(unpack(new))
-        elif isinstance(arg, np.ndarray):
-            arg[...] = unpack(new)
-        elif isinstance(arg, list):
-            arg[:] = unpack(new)
-    if what := not_plain(value := unpack(value)):
-        raise TypeError(f"the answer gave {what}, where a test needs plain values")
-    return value
+            return copies.encode(arg.bit_generator.state)
+        if isinstance(arg, np.ndarray | list | dict | set):
+            return copies.encode(arg)
+    return None
 
 
-def not_plain(value: Any) -> str:
-    """What the first such part is. It would pass `assert value` and `assert value != 0`."""
-    if isinstance(value, dict):
-        value = list(value.items())
-    if isinstance(value, list | tuple):
-        return next(filter(None, map(not_plain, value)), "")
-    if isinstance(value, Opaque):
-        return value.what
-    return "" if isinstance(value, np.ndarray | int | float | str | None) else "an object"
+def _restore(arg: Any, state: Any) -> None:
+    """The change is made here too, so that a test can tell whether its input was left alone."""
+    if isinstance(arg, np.random.Generator):
+        arg.bit_generator.state = state
+    elif isinstance(arg, dict | set):
+        arg.clear()
+        arg.update(state)
+    elif isinstance(arg, np.ndarray):
+        arg[...] = state
+    elif isinstance(arg, list):
+        arg[:] = state

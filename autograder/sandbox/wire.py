@@ -7,12 +7,12 @@ from typing import IO, Any
 MAX_MESSAGE = 4_000_000
 _HEAD = struct.Struct("!cI")
 
-RUN = b"R"  # to a child: load these statements, and call this function
+RUN = b"R"  # to a child: one of the requests
 DONE = b"D"  # the outcomes
 REFUSED = b"X"  # from a server that cannot start: why not
 ASK = b"A"  # a function's name, a newline, and its arguments
+TEST = b"T"  # to a student's child: the same, from an instructor's test
 ANSWER = b"a"
-LOADING = b"L"  # the number of the statement that starts now, or null once all have run
 IMPORTING = b"I"  # the last moment went on importing a library
 
 

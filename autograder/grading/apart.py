@@ -1,0 +1,67 @@
+"""Run a plain test apart from the student's code, which it reaches only through the judge.
+
+There, that code can neither read a hidden test nor change what `assert` sees.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from autograder.assignment import Assignment, Question
+from autograder.grading.restoring import originals
+from autograder.grading.runner import Runner
+from autograder.sandbox import requests, wire
+from autograder.sandbox.process import Process, Talk
+from autograder.sandbox.requests import Step
+from boostlab.calls import Outcome
+from boostlab.cells import Cell
+from boostlab.program import Program
+from boostlab.statements import statements
+
+
+@dataclass(frozen=True)
+class Test:
+    names: list[str]  # what it uses of the student's
+    given: list[Step]  # the statements of ours that it needs
+    step: Step
+
+
+@lru_cache(maxsize=500)  # it is the same for the whole class
+def test_of(assignment: Assignment, question: Question) -> Test:
+    notebook = assignment.notebooks[question.notebook]
+    ours = originals(assignment, notebook)
+    cells, theirs = [], set[str]()
+    for each in ours[: question.index]:
+        found = statements(each.cell.source) if each.cell.kind == "code" else []
+        if each.is_answer:
+            theirs |= each.sets
+            found = [statement for statement in found if statement.kind == "import"]
+        elif found:  # a given cell may use the name again for something else
+            theirs -= each.sets.difference(*(statement.reads for statement in found))
+        cells.append(Cell("\n".join(s.source for s in found), place="a given cell"))
+    given, test = Program(cells, ()), ours[question.index].cell
+    reads = {name for statement in statements(test.source) for name in statement.reads}
+    needed = given.resolve(reads - theirs, len(given.statements), theirs)
+    needed = [index for index in needed if not given.statements[index].sets & theirs]
+    names = sorted(theirs & (reads | given.reads(needed)))
+    steps = [Step(*given.step(index), is_ours=True) for index in needed]
+    return Test(names, steps, Step(test.place, 1, test.source, is_ours=True))
+
+
+def run(test: Test, tester: Process, student: Runner, most_traffic: float) -> Outcome:
+    """`student` has the answers loaded. `tester` has never held a student's code or files."""
+    seconds = student.limit(is_suspect=False)
+    theirs = student.talk(seconds)
+
+    def answer(question: bytes) -> bytes:
+        assert student.process
+        return student.process.relay(wire.TEST, question, theirs)
+
+    for request in [
+        requests.OpenShell(),
+        requests.Borrow(test.names),
+        *(requests.Execute(step, seconds) for step in [*test.given, test.step]),
+    ]:
+        (outcome,) = tester.run(request, Talk(seconds, answer, most_traffic=most_traffic))
+        if outcome.fatal:
+            break
+    return outcome

@@ -1,0 +1,234 @@
+"""Mark the answers that have a `check` cell, on the stored cases."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from autograder.assignment import Assignment, Notebook, Question
+from autograder.grading import lacks, listing, ways
+from autograder.grading.runner import (
+    AsWritten,
+    Definitions,
+    Runner,
+    StandIns,
+    Submission,
+    statement_steps,
+)
+from autograder.grading.written import Written
+from autograder.sandbox import requests, wire
+from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
+from boostlab.cases import Case, Cases
+from boostlab.marking import Attempt, blame_variables, not_started
+from boostlab.program import Program
+from boostlab.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What one way comes to for one answer. Ways that come to the same are tried once."""
+
+    name: str
+    as_written: bool
+    stand_ins: StandIns
+    program: Program = field(compare=False)  # in which its names are looked up
+
+    @cached_property
+    def statements(self) -> list[int]:
+        return self.program.needed(self.name, () if self.stand_ins.mimic else self.stand_ins.names)
+
+
+@dataclass
+class Run:
+    plan: Plan
+    attempt: Attempt
+    verdict: Verdict
+
+
+class Exercises:
+    """Those of one notebook of one submission."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        notebook: Notebook,
+        program: Program,
+        submission: Submission,
+        inputs: dict[str, str],
+    ) -> None:
+        self.inputs = inputs  # of each exercise's cases, as JSON
+        self.assignment, self.notebook = assignment, notebook
+        self.program, self.submission = program, submission
+        self.seconds = submission.sandbox.limits.seconds
+        self.definitions = Definitions(submission, self.seconds, [requests.Hurry()])
+        self.slow: set[tuple[bool, str]] = set()  # code that hit a limit, as written or not
+        self.failures: list[Run] = []
+
+    @cached_property
+    def written(self) -> Written:
+        return Written(self.notebook, self.program)
+
+    @cached_property
+    def as_written(self) -> AsWritten:
+        return AsWritten(self.submission, self.seconds, [requests.Hurry()], self.written.steps)
+
+    @cached_property
+    def is_simple(self) -> bool:
+        """Whether running the notebook as written does no more than loading its definitions."""
+        has_modules = any(name.endswith(".py") for name in self.submission.files)
+        return self.written.only_defines and not has_modules
+
+    def mark(self, question: Question, cases: Cases, failed: set[str]) -> Verdict:
+        at = self.program.answers.get(question.name)
+        if at is None or self.program.statements[at].is_stub:
+            return self._unwritten(question, cases)
+        best = self._best(question, cases, failed)
+        self._annotate(best, failed)
+        if best.verdict.status == "failed":
+            self.failures.append(best)
+        return best.verdict
+
+    def _unwritten(self, question: Question, cases: Cases) -> Verdict:
+        """An answer may also come from `%run`, or from a module's `import *`."""
+        name, points = question.name, question.points
+        if not self.is_simple:
+            plan = Plan(name, True, StandIns(), self.program)
+            run = self._run_all(plan, question, cases)
+            if not all(outcome.error for outcome in run.attempt.outcomes):
+                return run.verdict
+        if name in self.program.answers:
+            return not_started(name, points)
+        return not_started(name, points, f"No definition of `{name}` was found.")
+
+    def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run:
+        name, is_fresh = question.name, not self.definitions.is_running
+        best = self._run_all(self._plan(ways.WAYS[0], name, failed), question, cases)
+        if best.attempt.passed:
+            return best
+        tried = {best.plan} if is_fresh else set()
+        if not is_fresh:
+            self.definitions.close()  # other answers may have left their mark on the child
+        for plan in self._plans(best, failed):
+            if plan not in tried and self._differs(plan, best.attempt):
+                best = max(best, self._run_all(plan, question, cases), key=self._merit)
+            if best.attempt.passed:
+                break
+            tried.add(plan)
+        return best
+
+    def _plans(self, first: Run, failed: set[str]) -> Iterator[Plan]:
+        # A name that is missing may be one that the answer looks up without naming it.
+        errors = [outcome.error for outcome in first.attempt.outcomes]
+        lost_name = any(
+            error.startswith(("raised NameError", "raised KeyError")) for error in errors
+        )
+        for way in ways.WAYS:
+            plan = self._plan(way, first.plan.name, failed)
+            if plan.as_written and self.is_simple and not lost_name:
+                plan = Plan(plan.name, False, plan.stand_ins, self.program)
+            yield plan
+
+    def _plan(self, way: ways.Way, name: str, failed: set[str]) -> Plan:
+        program = self.written.before_check(name) if way.as_written else self.program
+        earlier = self.assignment.functions[: self.assignment.functions.index(name)]
+        earlier = [other for other in earlier if other in self.submission.reference.params]
+        names = ways.stand_ins(way, program, name, earlier, failed)
+        return Plan(name, way.as_written, StandIns(names, way.mimic and bool(names)), program)
+
+    def _differs(self, plan: Plan, attempt: Attempt) -> bool:
+        """A way that fails the decisive cases just as the best one does is not run in full."""
+        probe = attempt.hurdles()
+        faults = dict(zip(attempt.cases.cases, attempt.faults))
+        for case, outcome in zip(probe, self.run(plan, probe)):
+            fault, known = case.fault(outcome), faults.get(case)
+            if not fault or (known and fault.problem != known.problem):
+                return True
+        return False
+
+    def _merit(self, run: Run) -> tuple:
+        """The best mark, and then the run that best shows the student's own mistake."""
+        others = {at for name, at in run.plan.program.answers.items() if name != run.plan.name}
+        errors = [outcome for outcome in run.attempt.outcomes if outcome.error]
+        places = {(outcome.file, outcome.line) for outcome in errors}
+        is_elsewhere = any(run.plan.program.find(*place) in others for place in places)
+        is_named = run.verdict.mistake in run.attempt.cases.mistakes
+        gave_values = len(errors) < len(run.attempt.outcomes)
+        return run.attempt.passed, run.attempt.share, is_named, gave_values, not is_elsewhere
+
+    def _run_all(self, plan: Plan, question: Question, cases: Cases) -> Run:
+        attempt = Attempt(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
+        return Run(plan, attempt, attempt.verdict(question.points, self.program.locate))
+
+    def run(self, plan: Plan, cases: list[Case]) -> list[Outcome]:
+        return self._call(plan, wire.encode_text([case.input for case in cases]), len(cases))
+
+    def _call(self, plan: Plan, inputs: str, count: int) -> list[Outcome]:
+        runner = self._loaded(plan)
+        code = {(plan.as_written, plan.program.statements[i].source) for i in plan.statements}
+        outcomes = runner.call(plan.name, inputs, count, runner.limit(bool(code & self.slow)))
+        if outcomes[-1].fatal and outcomes[-1].error in (OUT_OF_TIME, OUT_OF_MEMORY):
+            self.slow |= {(plan.as_written, source) for source in _culprits(plan, outcomes[-1])}
+        return outcomes
+
+    def _loaded(self, plan: Plan) -> Runner:
+        if plan.as_written:
+            self.as_written.run_until(self.written.end(plan.name))
+            self.as_written.use(plan.stand_ins)
+            return self.as_written
+        steps = statement_steps(plan.program, plan.statements)
+        self.definitions.load(self.notebook.name, steps, plan.stand_ins)
+        return self.definitions
+
+    def _annotate(self, run: Run, failed: set[str]) -> None:
+        verdict, plan, name = run.verdict, run.plan, run.plan.name
+        program = plan.program
+        own = program.needed(name, given=set(program.exercises) - {name})
+        others = {at for other, at in program.answers.items() if other != name}
+        sources = [program.statements[index].source for index in own if index not in others]
+        verdict.code = listing.shown(sources, _docstring(self.assignment, name))
+        bare = re.sub(r"#.*", "", "\n".join(sources))
+        if library := next((word for word in self.assignment.libraries if word in bare), None):
+            verdict.flag = f"uses {library}"
+        if replaced := plan.stand_ins.names & failed or plan.stand_ins.names:
+            names = ", ".join(f"`{name}`" for name in self.assignment.functions if name in replaced)
+            verdict.notes.append(
+                f"Marked with the reference as a stand-in for your {names}, "
+                "so that nothing is charged twice."
+            )
+        for index, step in zip(plan.statements, statement_steps(program, plan.statements)):
+            if cause := self.definitions.stopped.get(step):
+                verdict.notes.append(f"The statement at {program.where(index)} {cause}")
+        if verdict.status != "passed":
+            self._excuse(run)
+        loaded = [program.statements[index] for index in own]
+        functions = {name for s in loaded if s.kind in ("def", "import") for name in s.sets}
+        variables = program.reads(set(own) - others) - functions
+        blame_variables(verdict, variables, self.notebook.demonstrations, run.attempt.cases.params)
+
+    def _excuse(self, run: Run) -> None:
+        """Say what, other than a mistake in the answer itself, may have made it fail."""
+        verdict, outcomes, program = run.verdict, run.attempt.outcomes, self.program
+        if error := program.syntax_error_beside(program.answers[verdict.name]):
+            verdict.notes.append(f"In this cell, {error}.")
+        last = program.statements[program.setters[verdict.name][-1]]
+        verdict.lacks = lacks.lacking(outcomes, program, self.submission.files)
+        if last.kind == "broken" and not verdict.lacks:  # an older definition was marked
+            verdict.lacks = lacks.newer_python(last.source)
+        verdict.flag = verdict.flag or lacks.doubt(outcomes)
+
+
+def _culprits(plan: Plan, outcome: Outcome) -> set[str]:
+    """The answer, and a helper that it was in. An earlier answer may only have been called
+    by the endless loop, so it keeps its time."""
+    program, found = plan.program, set()
+    if plan.name in program.answers:
+        found.add(program.answers[plan.name])
+    at = program.find(outcome.file, outcome.line)
+    if at is not None and at not in program.answers.values():
+        found.add(at)
+    return {program.statements[index].source for index in found}
+
+
+@lru_cache(maxsize=200)
+def _docstring(assignment: Assignment, name: str) -> str | None:
+    return listing.docstring(assignment.solution(name))

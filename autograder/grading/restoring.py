@@ -1,0 +1,180 @@
+"""A student's notebook with the instructor's cells put back, ready to run from top to bottom."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from autograder.assignment import Assignment, Notebook
+from autograder.grading.written import code_of, is_demonstration, runnable
+from boostlab.cells import Cell, read_cells
+from boostlab.program import Program
+from boostlab.statements import statements
+
+
+@dataclass(frozen=True)
+class Original:
+    """One cell of the instructor's notebook."""
+
+    cell: Cell  # with its solution, or its hidden tests
+    released: str  # its text as students got it
+    is_answer: bool
+    is_fixed: bool  # a test or a read-only cell: ours runs, whatever became of theirs
+    is_test: bool
+
+    @property
+    def sets(self) -> set[str]:
+        found = statements(self.cell.source)
+        return {name for s in found if s.kind != "import" for name in s.sets}
+
+
+@dataclass(frozen=True)
+class Restored:
+    """One cell to run."""
+
+    cell: Cell
+    shown: Cell  # the same, without hidden tests
+    index: int | None  # of the instructor's cell that it is, or that it answers
+    is_ours: bool
+
+
+@lru_cache(maxsize=50)
+def originals(assignment: Assignment, notebook: Notebook) -> list[Original]:
+    """What is hidden is told from the release, so it does not matter how a course marks it."""
+    path = assignment.release / notebook.path.name
+    release = read_cells(path.name, path.read_bytes()) if path.exists() else []
+    released = {cell.grade_id: cell.source for cell in release}
+    tests = {q.index: q.test for q in notebook.questions if not (q.checked or q.by_hand)}
+    found = []
+    for index, (cell, about) in enumerate(notebook.cells):
+        grade_id, is_code = about.get("grade_id", ""), cell.kind == "code"
+        is_answer = is_code and bool(about.get("solution"))
+        is_test = is_code and not is_answer and bool(about.get("grade"))
+        is_fixed = is_test or (is_code and not is_answer and bool(about.get("locked") and grade_id))
+        text = released.get(grade_id, "") if grade_id else cell.source
+        place = f"the given cell {grade_id}" if grade_id else cell.place
+        cell = replace(cell, source=tests.get(index, cell.source), place=place, grade_id=grade_id)
+        found.append(Original(cell, text, is_answer, is_fixed, is_test))
+    return found
+
+
+def restore(ours: list[Original], program: Program) -> tuple[list[Restored], list[str]]:
+    """The cells to run, and the repairs that were made."""
+    answers = [s for each in ours if each.is_answer for s in statements(each.cell.source)]
+    mended = Program(program.all_cells, {name for s in answers for name in s.defines})
+    repairs = [repair for repair in mended.repairs if repair.endswith(("joined", "as code"))]
+    placed = _without_spare_stubs(ours, _placed(ours, mended))
+    if not _is_in_order(ours, [home for _, home in placed if home is not None]):
+        repairs.append("given cells were missing, repeated or out of order; they were put back")
+        placed = _in_our_order(ours, placed)
+    cells = []
+    for cell, home in placed:
+        if home is not None and ours[home].is_fixed:
+            whole = ours[home].cell
+            cells.append(Restored(whole, replace(whole, source=ours[home].released), home, True))
+        elif cell.kind == "code":
+            cells.append(Restored(cell, cell, home, False))
+    return _without_idle_demonstrations(cells), repairs
+
+
+Placed = list[tuple[Cell, int | None]]  # each of the student's cells, and the one that it began as
+
+
+def _placed(ours: list[Original], program: Program) -> Placed:
+    """A cell is known by its grade_id, else by its text, else by the names that it defines."""
+    by_id = {each.cell.grade_id: index for index, each in enumerate(ours) if each.cell.grade_id}
+    claimed = {by_id[cell.grade_id] for cell in program.all_cells if cell.grade_id in by_id}
+    by_text = defaultdict(list)
+    for index, each in enumerate(ours):
+        if index not in claimed and not each.is_answer:
+            by_text[_text(replace(each.cell, source=each.released))].append(index)
+    by_text.pop((), None)
+    unclaimed = {i: each.sets for i, each in enumerate(ours) if each.is_answer and i not in claimed}
+    placed: Placed = []
+    at, code = -1, set(program.code_cells)
+    for whole in program.all_cells:
+        home = by_id.get(whole.grade_id)
+        if home is not None and ours[home].is_fixed:
+            parts = [whole]
+        elif whole in code or (home is not None and ours[home].is_answer):
+            parts = runnable(program, whole)
+        else:
+            parts = [whole]
+        for cell in parts:
+            sets = (
+                {n for s in statements(cell.source) for n in s.sets} if cell.kind == "code" else ()
+            )
+            likely = [home] if home is not None else by_text.get(_text(cell), [])
+            likely = likely or [i for i, names in unclaimed.items() if names.intersection(sets)]
+            found = next((index for index in likely if index >= at), None)
+            if (
+                found is None
+                and likely
+                and (home is not None or not ours[likely[0]].is_answer or _defines(cell))
+            ):
+                found = likely[-1]
+            placed.append((cell, found))
+            if found is not None:
+                at = found if ours[found].is_answer else found + 1
+    return placed
+
+
+def _text(cell: Cell) -> tuple[str, ...]:
+    return code_of(cell.source) if cell.kind == "code" else tuple(cell.source.split())
+
+
+def _defines(cell: Cell) -> bool:
+    return any(statement.defines for statement in statements(cell.source))
+
+
+def _without_spare_stubs(ours: list[Original], placed: Placed) -> Placed:
+    """An untouched copy of an answer cell must not undo the one that is filled in."""
+
+    def is_stub(cell: Cell, home: int | None) -> bool:
+        is_answer = home is not None and ours[home].is_answer
+        return is_answer and code_of(cell.source) == code_of(ours[home or 0].released)
+
+    filled = {home for cell, home in placed if not is_stub(cell, home)}
+    return [(cell, home) for cell, home in placed if not (is_stub(cell, home) and home in filled)]
+
+
+def _is_in_order(ours: list[Original], homes: list[int]) -> bool:
+    """Whether each of our fixed cells is there once, and no answer has sunk below a later test."""
+    fixed = [index for index, each in enumerate(ours) if each.is_fixed]
+    if [home for home in homes if ours[home].is_fixed] != fixed:
+        return False
+    last_test = -1
+    for home in homes:
+        if ours[home].is_answer and home < last_test:
+            return False
+        if ours[home].is_test:
+            last_test = home
+    return True
+
+
+def _in_our_order(ours: list[Original], placed: Placed) -> Placed:
+    """A cell of the student's own stays behind the one that it followed."""
+    behind: dict[int, Placed] = defaultdict(list)
+    at = -1
+    for cell, home in placed:
+        at = at if home is None else home
+        if home is None or not ours[home].is_fixed:
+            behind[at].append((cell, home))
+    ordered = behind[-1]
+    for index, each in enumerate(ours):
+        if each.is_fixed:
+            ordered.append((each.cell, index))
+        ordered += behind[index]
+    return ordered
+
+
+def _without_idle_demonstrations(cells: list[Restored]) -> list[Restored]:
+    """A cell that starts from `needs` only shows an answer at work, unless a later one uses it."""
+    kept, read = [], set[str]()
+    for each in reversed(cells):
+        found = statements(each.cell.source)
+        sets = {name for statement in found for name in statement.sets | statement.changes}
+        is_idle = is_demonstration(each.cell) and not read & sets
+        if not is_idle:
+            kept.append(each)
+            read.update(*(statement.reads for statement in found))
+    return kept[::-1]

@@ -1,0 +1,68 @@
+"""All that a child can be asked. It replies to each with a list of outcomes."""
+
+import msgspec
+
+
+class Step(msgspec.Struct, frozen=True):
+    """A statement, or in the shell a whole cell."""
+
+    place: str
+    line: int
+    source: str
+    sets: tuple[str, ...] = ()  # if it fails, its error explains why these names are missing
+    is_ours: bool = False  # an import that fails stops our cells, but not a student's
+
+
+class Request(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class Reset(Request, frozen=True):
+    """Start again from the names that this notebook's setup cell defines."""
+
+    notebook: str
+
+
+class OpenShell(Request, frozen=True):
+    """Start again from no names, and run each step as IPython runs a cell."""
+
+
+class Hurry(Request, frozen=True):
+    """From now on, waiting and rendering take no time. They change no checked result."""
+
+
+class Replace(Request, frozen=True):
+    """Let the reference answer for these functions, and no longer for any others."""
+
+    params: dict[str, list[str] | None]
+    mimic: bool = False  # results take the form that the student's own function gives them
+
+
+class Execute(Request, frozen=True):
+    step: Step
+    seconds: float
+
+
+class Call(Request, frozen=True):
+    """Call a function on each input."""
+
+    name: str
+    inputs: str  # JSON already, since it is the same for the whole class
+    seconds: float
+
+
+class Serve(Request, frozen=True):
+    """Be the reference. Arguments are brought into the form of these typical ones."""
+
+    examples: dict[str, list]
+
+
+class Borrow(Request, frozen=True):
+    """Take these variables and functions from the student's child, for a test to use."""
+
+    names: list[str]
+
+
+AnyRequest = Reset | OpenShell | Hurry | Replace | Execute | Call | Serve | Borrow
+encode = msgspec.msgpack.Encoder().encode
+decode = msgspec.msgpack.Decoder(AnyRequest).decode

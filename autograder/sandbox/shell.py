@@ -1,0 +1,159 @@
+"""IPython, as a notebook's kernel has it, but with nothing shown, installed or started."""
+
+import ast
+import builtins
+import importlib
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
+from traitlets.config import Config
+
+from autograder.sandbox.requests import Step
+from boostlab import calls
+
+CHECKS = ("check", "needs", "summary")
+_MISSING = "_import_failed_"  # the builtin that a student's failed import calls
+
+
+class _Compiler(CachingCompiler):
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return f"<ipython-input-{number}>"
+
+
+class _Unseen(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def compute_format_data(self, result: Any) -> tuple[dict, dict]:
+        return {}, {}
+
+
+class _SpareImports(ast.NodeTransformer):
+    """The student had the library, so in their notebook the rest of the cell ran."""
+
+    is_on = False
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        if self.is_on:
+            node.body = [part for statement in node.body for part in self._guarded(statement)]
+        return node
+
+    def _guarded(self, node: ast.stmt) -> list[ast.stmt]:
+        if isinstance(node, ast.Import):
+            imports: list[Any] = [ast.Import([alias]) for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module != "__future__":
+            imports = [node]
+        else:
+            return [node]
+        guards = []
+        for each in imports:
+            names = [alias.asname or alias.name.partition(".")[0] for alias in each.names]
+            text = f"try: {ast.unparse(each)}\nexcept ModuleNotFoundError: {_MISSING}({names})"
+            guards += ast.parse(text).body
+        for guard in guards:
+            for part in ast.walk(guard):
+                ast.copy_location(part, node)
+        return guards
+
+
+class Shell(InteractiveShell):
+    def prepare(self) -> None:
+        self.spare_imports = _SpareImports()
+        self.ast_transformers.append(self.spare_imports)
+        self.starts: dict[str, tuple[str, int]] = {}  # each cell's place and first line
+        self.error: BaseException | None = None
+        self.run_step(Step("", 1, "%time 0"))  # what the first cell would load
+        self.first_names = dict(self.user_ns)
+
+    def open(self, causes: dict[str, calls.Outcome]) -> dict[str, Any]:
+        """An empty namespace. `causes` gains the reason for each name that an import misses."""
+
+        def missing(names: list[str]) -> None:
+            causes.update(dict.fromkeys(names, self.failure(sys.exception())))
+
+        def no_input(*prompt: object) -> str:
+            raise StdinNotImplementedError("nobody can type an answer while a notebook is graded")
+
+        vars(builtins).update({_MISSING: missing, "input": no_input})
+        plt.show = lambda *args, **keywords: plt.close("all")  # as it does under a cell
+        warnings.resetwarnings()
+        self.user_ns.clear()
+        self.user_ns.update(self.first_names)
+        return self.user_ns
+
+    def run_step(self, step: Step) -> calls.Outcome:
+        """Its value is the number that the cell ends on, if it does."""
+        lines = step.source.split("\n")
+        blank = next((n for n, line in enumerate(lines) if line.strip()), 0)  # IPython drops them
+        self.starts[f"<ipython-input-{self.execution_count}>"] = step.place, step.line + blank
+        self.error, self.spare_imports.is_on = None, not step.is_ours
+        result = self.run_cell(step.source, store_history=True)
+        plt.close("all")
+        importlib.invalidate_caches()  # the cell may have written a module
+        if error := result.error_before_exec or result.error_in_exec or self.error:
+            return self.failure(error)
+        if isinstance(result.result, Real) and not isinstance(result.result, bool):
+            is_numpy = isinstance(result.result, np.generic)
+            number = {"number": float(result.result), "is_numpy": is_numpy}
+            return calls.Outcome({"dict": list(number.items())})
+        return calls.Outcome()
+
+    def failure(self, error: Any) -> calls.Outcome:
+        return self.placed(calls.failure(error, self.user_ns))
+
+    def placed(self, outcome: calls.Outcome) -> calls.Outcome:
+        """With the student's cell and line in place of IPython's."""
+        if outcome.file in self.starts:
+            outcome.file, first = self.starts[outcome.file]
+            outcome.line += first - 1
+        return outcome
+
+    def showtraceback(self, *args: Any, **keywords: Any) -> None:
+        """Some magics show an error and go on. In nbgrader that fails the cell too."""
+        self.error = self.error or sys.exception()
+
+    showsyntaxerror = showtraceback
+
+    def system(self, command: str) -> None:
+        pass
+
+    def getoutput(self, *args: Any, **keywords: Any) -> SList:
+        return SList()
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        return None, "agg"
+
+
+def prepare() -> None:
+    """A process that forks pays for the shell once."""
+    config = Config({"HistoryManager": {"enabled": False}})
+    Shell.instance(
+        config=config,
+        ipython_dir=tempfile.mkdtemp(),
+        compiler_class=_Compiler,
+        displayhook_class=_Unseen,
+    ).prepare()
+
+
+def silence_checks(namespaces: Iterable[dict[str, Any]]) -> None:
+    """The judge does the checking, so in a child `check` and its like do nothing."""
+    if package := sys.modules.get("boostlab"):
+        ours = {name: getattr(package, name, None) for name in CHECKS}
+        for namespace in [vars(package), *namespaces]:
+            for name, function in ours.items():
+                if function and namespace.get(name) is function:
+                    namespace[name] = lambda *args, **keywords: None
