@@ -3,7 +3,7 @@
 import tempfile
 from concurrent.futures import as_completed
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from autograder.cases import refresh, store
 from autograder.cases.answers import Answer, written
 from autograder.grading.judge import Judge
 from autograder.sandbox.client import Sandbox
+from boostlab.cases import Cases
 from boostlab.cells import Cell
 from boostlab.program import Program
 
@@ -75,9 +76,14 @@ def _judge(root: Path, name: str) -> Judge:
     return Judge(assignment, cases, Sandbox.for_own_code(assignment), shrink=False)
 
 
+@lru_cache(maxsize=1)  # cases remember how they judged a result, and many answers give the same
+def _cases(assignment: Assignment, folder: Path) -> dict[str, Cases]:
+    return store.read(assignment, folder)
+
+
 def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer]) -> list[Finding]:
     judge, findings = _judge(root, name), []
-    judge.use(store.read(judge.assignment, cases))
+    judge.use(_cases(judge.assignment, cases))
     for answer in chunk:
         program = solved_with(judge.assignment, answer)
         own = {i for i, cell in enumerate(program.cells) if cell.place == "the answer"}

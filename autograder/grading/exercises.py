@@ -17,6 +17,7 @@ from autograder.grading.runner import (
 )
 from autograder.grading.written import Written
 from autograder.sandbox import requests, wire
+from autograder.sandbox.workspace import PACKAGES
 from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
 from boostlab.cases import Case, Cases
 from boostlab.marking import Attempt, blame_variables, not_started
@@ -75,7 +76,8 @@ class Exercises:
     @cached_property
     def is_simple(self) -> bool:
         """Whether running the notebook as written does no more than loading its definitions."""
-        has_modules = any(name.endswith(".py") for name in self.submission.files)
+        own = [name for name in self.submission.files if name.partition("/")[0] not in PACKAGES]
+        has_modules = any(name.endswith(".py") for name in own)
         return self.written.only_defines and not has_modules
 
     def mark(self, question: Question, cases: Cases, failed: set[str]) -> Verdict:
@@ -90,15 +92,17 @@ class Exercises:
 
     def _unwritten(self, question: Question, cases: Cases) -> Verdict:
         """An answer may also come from `%run`, or from a module's `import *`."""
-        name, points = question.name, question.points
+        name, points, outcomes = question.name, question.points, []
         if not self.is_simple:
-            plan = Plan(name, True, StandIns(), self.program)
-            run = self._run_all(plan, question, cases)
-            if not all(outcome.error for outcome in run.attempt.outcomes):
+            run = self._run_all(Plan(name, True, StandIns(), self.program), question, cases)
+            outcomes = run.attempt.outcomes
+            if not all(outcome.error for outcome in outcomes):
                 return run.verdict
         if name in self.program.answers:
             return not_started(name, points)
-        return not_started(name, points, f"No definition of `{name}` was found.")
+        verdict = not_started(name, points, f"No definition of `{name}` was found.")
+        verdict.lacks = lacks.lacking(outcomes, self.program, self.submission.files)
+        return verdict
 
     def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run:
         name, is_fresh = question.name, not self.definitions.is_running

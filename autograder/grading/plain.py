@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from autograder.assignment import Assignment, Notebook, Question
 from autograder.grading import apart, lacks
-from autograder.grading.restoring import Restored, originals, restore
+from autograder.grading.restoring import Restored, originals, restore, without_demonstrations
 from autograder.grading.runner import (
     AsWritten,
     Definitions,
@@ -89,6 +89,8 @@ class PlainTests:
         self.submission, self.trial = submission, trial
         self.ours = originals(assignment, notebook)
         self.cells, repairs = restore(self.ours, program)
+        if any(question.checked for question in notebook.questions):
+            self.cells = without_demonstrations(self.ours, self.cells)
         program.repairs += [repair for repair in repairs if repair not in program.repairs]
         self.runs: dict[tuple[StandIns, Purpose], AsWritten] = {}
         self.definitions = Definitions(submission, trial.seconds, [])

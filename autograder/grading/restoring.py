@@ -73,57 +73,67 @@ def restore(ours: list[Original], program: Program) -> tuple[list[Restored], lis
             cells.append(Restored(whole, replace(whole, source=ours[home].released), home, True))
         elif cell.kind == "code":
             cells.append(Restored(cell, cell, home, False))
-    return _without_idle_demonstrations(cells), repairs
+    return cells, repairs
 
 
 Placed = list[tuple[Cell, int | None]]  # each of the student's cells, and the one that it began as
 
 
 def _placed(ours: list[Original], program: Program) -> Placed:
-    """A cell is known by its grade_id, else by its text, else by the names that it defines."""
-    by_id = {each.cell.grade_id: index for index, each in enumerate(ours) if each.cell.grade_id}
-    claimed = {by_id[cell.grade_id] for cell in program.all_cells if cell.grade_id in by_id}
-    by_text = defaultdict(list)
-    for index, each in enumerate(ours):
-        if index not in claimed and not each.is_answer:
-            by_text[_text(replace(each.cell, source=each.released))].append(index)
-    by_text.pop((), None)
-    unclaimed = {i: each.sets for i, each in enumerate(ours) if each.is_answer and i not in claimed}
+    homes, code = _Homes(ours, program.all_cells), set(program.code_cells)
     placed: Placed = []
-    at, code = -1, set(program.code_cells)
     for whole in program.all_cells:
-        home = by_id.get(whole.grade_id)
-        if home is not None and ours[home].is_fixed:
-            parts = [whole]
-        elif whole in code or (home is not None and ours[home].is_answer):
-            parts = runnable(program, whole)
-        else:
-            parts = [whole]
-        for cell in parts:
-            sets = (
-                {n for s in statements(cell.source) for n in s.sets} if cell.kind == "code" else ()
-            )
-            likely = [home] if home is not None else by_text.get(_text(cell), [])
-            likely = likely or [i for i, names in unclaimed.items() if names.intersection(sets)]
-            found = next((index for index in likely if index >= at), None)
-            if (
-                found is None
-                and likely
-                and (home is not None or not ours[likely[0]].is_answer or _defines(cell))
-            ):
-                found = likely[-1]
-            placed.append((cell, found))
-            if found is not None:
-                at = found if ours[found].is_answer else found + 1
+        home = homes.by_id.get(whole.grade_id)
+        is_code = whole in code if home is None else ours[home].is_answer
+        for cell in runnable(program, whole) if is_code else [whole]:
+            placed.append((cell, homes.of_next(cell)))
     return placed
+
+
+class _Homes:
+    """A cell is known by its grade_id, else by its text, else by the names that it sets."""
+
+    def __init__(self, ours: list[Original], theirs: list[Cell]) -> None:
+        self.by_id = {each.cell.grade_id: i for i, each in enumerate(ours) if each.cell.grade_id}
+        claimed = {self.by_id.get(cell.grade_id) for cell in theirs}
+        self.by_text: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self.answers: dict[int, set[str]] = {}
+        for index, each in enumerate(ours):
+            if index not in claimed and each.is_answer:
+                self.answers[index] = each.sets
+            elif index not in claimed and (text := _text(replace(each.cell, source=each.released))):
+                self.by_text[text].append(index)
+        self.reached = 0  # of equal cells, the first from here on is meant
+
+    def of_next(self, cell: Cell) -> int | None:
+        home = self.by_id.get(cell.grade_id)
+        if home is None:
+            home = self._nearest(self.by_text.get(_text(cell), []))
+        if home is None and cell.kind == "code":
+            home = self._answered_by(cell)
+        if home is not None:
+            self.reached = home if home in self.answers else home + 1
+        return home
+
+    def _answered_by(self, cell: Cell) -> int | None:
+        """A function is an answer wherever it stands. A variable further down may be reused."""
+        found = statements(cell.source)
+        sets, defines = {n for s in found for n in s.sets}, {n for s in found for n in s.defines}
+        return self._nearest(
+            [
+                index
+                for index, names in self.answers.items()
+                if names & defines or (names & sets and index >= self.reached)
+            ]
+        )
+
+    def _nearest(self, homes: list[int]) -> int | None:
+        ahead = [home for home in homes if home >= self.reached]
+        return ahead[0] if ahead else max(homes, default=None)
 
 
 def _text(cell: Cell) -> tuple[str, ...]:
     return code_of(cell.source) if cell.kind == "code" else tuple(cell.source.split())
-
-
-def _defines(cell: Cell) -> bool:
-    return any(statement.defines for statement in statements(cell.source))
 
 
 def _without_spare_stubs(ours: list[Original], placed: Placed) -> Placed:
@@ -167,14 +177,14 @@ def _in_our_order(ours: list[Original], placed: Placed) -> Placed:
     return ordered
 
 
-def _without_idle_demonstrations(cells: list[Restored]) -> list[Restored]:
+def without_demonstrations(ours: list[Original], cells: list[Restored]) -> list[Restored]:
     """A cell that starts from `needs` only shows an answer at work, unless a later one uses it."""
     kept, read = [], set[str]()
     for each in reversed(cells):
         found = statements(each.cell.source)
         sets = {name for statement in found for name in statement.sets | statement.changes}
-        is_idle = is_demonstration(each.cell) and not read & sets
-        if not is_idle:
+        is_test = each.index is not None and ours[each.index].is_test
+        if is_test or read & sets or not is_demonstration(each.cell):
             kept.append(each)
             read.update(*(statement.reads for statement in found))
     return kept[::-1]

@@ -16,7 +16,7 @@ from boostlab.program import Program
 from boostlab.statements import statements
 
 AGAIN = 0.1  # of the limit, for code that has run out of time or memory before
-MOST_STOPPED = 5  # steps that may hit a limit before each further one gets only a short time
+MOST_STOPPED = 15  # of a student's steps may hit a limit; after that, none of theirs is run
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,8 @@ class Runner:
 
     def _execute(self, step: Step, talk: Talk) -> Outcome:
         assert self.process
+        if not step.is_ours and sum(not each.is_ours for each in self.stopped) >= MOST_STOPPED:
+            return Outcome()
         (outcome,) = self.process.run(requests.Execute(step, talk.seconds), talk)
         if outcome.fatal:
             self.stopped[step] = outcome.error
@@ -104,7 +106,9 @@ class Runner:
 class Definitions(Runner):
     """Our setup cell, and then chosen statements."""
 
-    def __init__(self, submission: Submission, seconds: float, opening: list[requests.Request]):
+    def __init__(
+        self, submission: Submission, seconds: float, opening: list[requests.Request]
+    ) -> None:
         super().__init__(submission, seconds)
         self.opening = opening  # what a new child is told first
 
@@ -123,11 +127,9 @@ class Definitions(Runner):
         if not self.is_running:  # an earlier answer left it unable to go on
             return False
         for step in steps:
-            if step in self.stopped:
-                continue
-            talk = self.talk(self.limit(len(self.stopped) >= MOST_STOPPED))
-            if self._execute(step, talk).fatal:
-                return len(self.stopped) > 2 * MOST_STOPPED
+            talk = self.talk(self.limit(is_suspect=False))
+            if step not in self.stopped and self._execute(step, talk).fatal:
+                return False
         return True
 
 

@@ -121,8 +121,8 @@ class Process:
                     watched, ticks, spent = talk, 0, 0
                 is_silent = talk.waiting and traffic == talk.traffic
                 traffic, ticks = talk.traffic, ticks + 1
-                if is_silent and self.process.status() in ("sleeping", "stopped"):
-                    talk.idle += max(0, TICK - spent)
+                if is_silent and not spent and self.process.status() in ("sleeping", "stopped"):
+                    talk.idle += TICK
                 talk.used += spent
                 talk.allowance.running -= spent / max(talk.seconds, self.limits.seconds)
                 self.cause = self._excess(talk) or self._backstop(talk, ticks * TICK)
