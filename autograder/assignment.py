@@ -160,7 +160,7 @@ class Assignment:
         )
         self.hidden_cases = self.checks / "cases"
         self.public_cases = self.hidden_cases / "public"
-        self.autotests_file = self.checks / "autotests.json"
+        self.prepared_file = self.checks / "prepared.json"
 
     @classmethod
     def at(cls, root: Path, name: str) -> "Assignment":
@@ -190,17 +190,17 @@ class Assignment:
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:
         paths = sorted(self.source.glob("[!.]*.ipynb"))
-        tests, found = self.autotests.get("cells", {}), {}
+        tests, found = self.prepared.get("autotests", {}), {}
         for path in paths:
             prefix = f"{path.stem}/" if len(paths) > 1 else ""
             found[path.stem] = Notebook(path, prefix, tests.get(path.stem, {}))
         return found
 
     @cached_property
-    def autotests(self) -> dict:
-        """What nbgrader made of the AUTOTEST lines. If it is damaged, it is simply made again."""
+    def prepared(self) -> dict:
+        """See cases/prepared.py. If it is damaged, it is simply made again."""
         try:
-            return dict(json.loads(self.autotests_file.read_bytes()))
+            return dict(json.loads(self.prepared_file.read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             return {}
 
@@ -224,6 +224,11 @@ class Assignment:
         """Whether it is an nbgrader assignment as nbgrader knows them, with nothing of ours."""
         uses_kit = any(notebook.uses_kit for notebook in self.notebooks.values())
         return not (uses_kit or self.solution_folder.is_dir())
+
+    @property
+    def given(self) -> Path:
+        """The files that students' code runs among. nbgrader takes these from today's source."""
+        return self.checks / "given" if self.is_plain else self.release
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autograder import gradebook, reports, settings
 from autograder.assignment import Assignment
+from autograder.cases import prepared
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
@@ -51,6 +52,7 @@ class Publisher:
         if not self.course:
             return
         folder, assignment = self.folder, self.assignment
+        prepared.refresh(assignment, assignment.root)
         now = basis.of(assignment, folder.record.seed, batch.cases_of(assignment, folder))
         if not folder.outdated(now, retry=False):
             return

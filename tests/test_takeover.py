@@ -118,7 +118,7 @@ def test_autotest_lines_are_nbgrader_s_own_tests(root):
 
 
 @pytest.mark.slow
-def test_an_old_metadata_schema_and_a_test_that_any_notebook_passes(root, empty_gradebook):
+def test_an_old_metadata_schema_and_a_test_that_any_notebook_passes(root):
     source = ps1()
     source["cells"].append(asserts("free", 1, "assert True"))
     for each in source["cells"]:

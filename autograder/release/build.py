@@ -15,10 +15,10 @@ from pathlib import Path
 import boostlab
 from autograder import files
 from autograder.assignment import Assignment
-from autograder.cases import autotests, refresh, store
+from autograder.cases import prepared, refresh, store
 from autograder.cases.refresh import Target
 from autograder.errors import UserError
-from autograder.release import leaks, notebook, proof, strip
+from autograder.release import leaks, notebook, proof
 from boostlab import lab
 
 
@@ -58,10 +58,11 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
             if not stage.is_plain:
                 released = _build(assignment, stage, sources)
                 leaks.check(stage, released)
-        autotests.refresh(stage, assignment.root)
+        prepared.refresh(stage, assignment.root)
         with _noted_if_plain(stage, outcome):
             proof.grade_solutions_and_stubs(stage)
-        made = [*(each.path for each in stage.notebooks.values()), *stage.checks.rglob("*.json")]
+        made = [each.path for each in stage.notebooks.values()]
+        made += stage.hidden_cases.rglob("*.json")
         generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}
     changed = [path for path, data in generated.items() if _read(path) != data]
     is_stale = _is_stale(assignment, released)
@@ -70,6 +71,8 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
             files.write(path, generated[path])
         if is_stale:
             _swap(assignment, released)
+        assignment.forget()
+        prepared.refresh(assignment, assignment.root)
     outcome.changed = [*changed, assignment.release, archive(assignment)] if is_stale else changed
     return outcome
 
@@ -123,12 +126,14 @@ def _make_cases(assignment: Assignment, stage: Assignment) -> None:
 
 def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) -> dict[str, bytes]:
     """Make the stage's release from these notebooks, and return its files."""
+    from autograder.gradebook import strip  # nbgrader is slow to import
+
     for name, source in sources.items():
         if source != assignment.notebooks[name].content:
             files.write(stage.source / f"{name}.ipynb", notebook.to_json(source))
     stage.forget()
     shutil.rmtree(stage.release, ignore_errors=True)
-    strip.generate(assignment, stage)
+    strip.generate(stage, assignment.root)
     if any(each.uses_kit for each in assignment.notebooks.values()):
         _add_package(assignment, stage)
     return files.contents(stage.release)

@@ -25,15 +25,8 @@ def own_cells(cells: list[Cell], handout: Work) -> list[str]:
 
 
 def handout(assignment: Assignment) -> Work:
-    """The released notebooks, and the source's given cells in case there is no release."""
-    cells = [
-        c
-        for n in assignment.notebooks.values()
-        for c, about in n.cells
-        if not about.get("solution")
-    ]
-    for path in sorted(assignment.release.glob("*.ipynb")):
-        cells += read_cells(path.name, path.read_bytes())
+    paths = sorted(assignment.given.glob("*.ipynb"))
+    cells = [cell for path in paths for cell in read_cells(path.name, path.read_bytes())]
     return Work("the handout", [cell.source for cell in cells if cell.kind == "code"])
 
 

@@ -1,0 +1,83 @@
+"""What nbgrader's own steps make of the source, kept so that grading need not import nbgrader.
+
+None of it is drawn by chance, so it is made again whenever it is stale.
+"""
+
+import json
+import shutil
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from autograder import files
+from autograder.assignment import Assignment
+from autograder.errors import UserError
+
+TEMPLATES = "autotests.yml"  # beside the notebooks, or at the top of the course
+_SETTINGS = ("nbgrader_config.py", TEMPLATES)
+
+
+def refresh(assignment: Assignment, course: Path) -> None:
+    """The tests that AUTOTEST lines stand for, and a plain assignment as students are given it."""
+    code = [cell for each in assignment.notebooks.values() for cell in each.code]
+    has_autotests = any("AUTOTEST" in source for source in code)
+    if not (has_autotests or assignment.is_plain):
+        return
+    made_from = _made_from(assignment, course)
+    is_there = assignment.given.is_dir() or not assignment.is_plain
+    if is_there and made_from.items() <= assignment.prepared.get("made_from", {}).items():
+        return
+    with tempfile.TemporaryDirectory() as aside:
+        assignment.copy_to(Path(aside))  # the solutions are run, and may write files
+        stage = Assignment(Path(aside), assignment.name, assignment.settings)
+        if assignment.is_plain:
+            _give(stage, course, assignment.given)
+        tests = _autotests(stage, course) if has_autotests else {}
+    stored = {"made_from": made_from, "autotests": tests}
+    files.write(assignment.prepared_file, json.dumps(stored, indent=1) + "\n")
+    assignment.forget()
+
+
+def _made_from(assignment: Assignment, course: Path) -> dict[str, str]:
+    """A copy of the assignment travels without the course's own files, and stays fresh."""
+    source = {
+        name: files.content_digest(path) for name, path in files.under(assignment.source).items()
+    }
+    present = [name for name in _SETTINGS if (course / name).exists()]
+    return {"source": files.digest(source)} | {n: files.content_digest(course / n) for n in present}
+
+
+def _give(stage: Assignment, course: Path, target: Path) -> None:
+    from autograder.gradebook import strip  # nbgrader is slow to import
+
+    strip.generate(stage, course)
+    shutil.rmtree(target, ignore_errors=True)
+    files.copy_folder(stage.release, target)
+
+
+def _autotests(assignment: Assignment, course: Path) -> dict[str, dict[str, str]]:
+    """By notebook, then by the cell's number: its source with the tests written out."""
+    import nbformat
+    from nbgrader.preprocessors import InstantiateTests  # slow to import
+
+    from autograder.gradebook import config
+
+    settings, found = config.load(course)[1], {}
+    resources = {"metadata": {"path": str(assignment.source)}}
+    with chdir(course):
+        for name, source in assignment.notebooks.items():
+            notebook = nbformat.read(source.path, 4)
+            step = InstantiateTests(config=settings, log=config.QUIET)
+            try:
+                step.preprocess(notebook, resources)
+            except Exception as error:
+                raise UserError(
+                    f"nbgrader cannot make the AUTOTEST tests of {source.path}, which needs "
+                    f"{TEMPLATES} and solutions that run: {str(error)[-600:] or repr(error)}"
+                ) from None
+            found[name] = {
+                str(index): cell.source
+                for index, (cell, before) in enumerate(zip(notebook.cells, source.content["cells"]))
+                if "AUTOTEST" in "".join(before["source"])
+            }
+    return found
