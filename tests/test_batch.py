@@ -3,7 +3,9 @@
 import errno
 import json
 import os
+import re
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -175,6 +177,44 @@ def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
     assert [result(out, path.stem)["score"] for path in sorted(folder.iterdir())] == [100] + [
         94
     ] * 9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", ["scheduler", "worker"])
+def test_a_lost_cluster_ends_the_run_with_the_cause_and_it_goes_on_later(work, lost, tmp_path):
+    folder, out = work
+    for number in range(30):
+        save(solved(compute_alpha=f"{CONSTANT} * {number}"), folder / f"more{number}.ipynb")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    dask, local = [sys.executable, "-m", "dask"], ["--host=127.0.0.1", "--no-dashboard"]
+    local.append("--dashboard-address=127.0.0.1:0")
+    address = f"tcp://127.0.0.1:{port}"
+    commands = {
+        "scheduler": [*dask, "scheduler", *local, f"--port={port}"],
+        "worker": [*dask, "worker", address, *local, "--no-nanny", "--nthreads=1"],
+    }
+    cluster = {name: subprocess.Popen(command, cwd=tmp_path) for name, command in commands.items()}
+    try:
+        until(
+            lambda: any(
+                c.status == "LISTEN" and c.laddr.port == port for c in psutil.net_connections()
+            )
+        )
+        command = [sys.executable, "-m", "autograder", "grade", folder, "--out", out]
+        grader = subprocess.Popen(
+            [*command, "--cluster", address], stderr=subprocess.PIPE, text=True
+        )
+        until(lambda: any(out.glob("students/*/result.json")) or grader.poll())
+        cluster[lost].kill()
+        said = grader.communicate(timeout=90)[1]
+    finally:
+        for process in cluster.values():
+            process.kill()
+    assert grader.returncode == 2
+    assert re.search(f"Error: The .*{lost} .* is gone", said)
+    assert boostlab("grade", folder, "--out", out).returncode == 0
+    assert not list(out.glob("history/*-result-*"))
 
 
 def test_results_of_format_1_open():

@@ -1,9 +1,10 @@
 """Dask distributed as the executor. The course travels to each worker; no disk is shared."""
 
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
@@ -20,6 +21,9 @@ except ImportError:
     raise UserError(
         '--cluster needs Dask: install the extra, as in pip install ".[cluster]".'
     ) from None
+
+PATIENCE = 20  # seconds, in which a worker that has died may be started again
+_GO_ON = "Start it again, and the same command goes on from here."
 
 
 class _Course(WorkerPlugin):
@@ -47,8 +51,26 @@ class _Course(WorkerPlugin):
         self.folder.cleanup()
 
 
+class _Watch:
+    """Dask itself waits for ever on a cluster that has gone."""
+
+    def __init__(self, client: Client, address: str) -> None:
+        self.client, self.address, self.last_seen = client, address, time.monotonic()
+
+    def __call__(self) -> None:
+        try:
+            workers = self.client.sync(self.client.scheduler.ncores, callback_timeout=10)
+        except Exception:
+            raise UserError(f"The Dask scheduler at {self.address} is gone. {_GO_ON}") from None
+        if workers:
+            self.last_seen = time.monotonic()
+        elif time.monotonic() - self.last_seen > PATIENCE:
+            raise UserError(f"The last worker of the cluster at {self.address} is gone. {_GO_ON}")
+
+
 @contextmanager
-def executor(address: str, settings: job.Settings) -> Iterator[Executor]:
+def executor(address: str, settings: job.Settings) -> Iterator[tuple[Executor, Callable]]:
+    """With a function that raises UserError once the cluster can do no more."""
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -59,7 +81,10 @@ def executor(address: str, settings: job.Settings) -> Iterator[Executor]:
         except TimeoutError:
             raise UserError(f"The cluster at {address} has no worker. Start one.") from None
         client.register_plugin(course := _Course(settings))
+        watch = _Watch(client, address)
         try:
-            yield client.get_executor(pure=False)
+            yield client.get_executor(pure=False), watch
         finally:
-            client.unregister_worker_plugin(course.name)
+            with suppress(UserError):
+                watch()
+                client.unregister_worker_plugin(course.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -32,12 +32,17 @@ class Workers:
         finally:
             job.release(self.settings)
 
-    def _executor(self, tasks: int) -> AbstractContextManager[Executor]:
+    @contextmanager
+    def _executor(self, tasks: int) -> Iterator[tuple[Executor, Callable]]:
+        """With a function that raises UserError once it can do no more."""
         if self.cluster:
             from autograder.grading import cluster
 
-            return cluster.executor(self.cluster, self.settings)
-        return processes.pool(tasks, self.jobs)
+            with cluster.executor(self.cluster, self.settings) as watched:
+                yield watched
+        else:
+            with processes.pool(tasks, self.jobs) as pool:
+                yield pool, lambda: None
 
     def _spread(self, todo: Iterator[str], count: int) -> Iterator[Result]:
         """Only a few attempts are in memory at a time. If a worker dies, those that were
@@ -47,11 +52,14 @@ class Workers:
         while left:
             running: dict[Future, str] = {}
             lost: list[str] = []
-            with self._executor(left) as executor:
+            with self._executor(left) as (executor, watch):
                 while left and not (lost and not running):
                     for student in islice(todo, 0 if lost else window - len(running)):
-                        running[self._submit(executor, student)] = student
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        running[self._submit(executor, watch, student)] = student
+                    done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
+                    if not done or any(each.cancelled() or each.exception() for each in done):
+                        watch()  # so that a lost cluster is not blamed on anyone's work
+                    for future in done:
                         student, left = running.pop(future), left - 1
                         if isinstance(future.exception(), BrokenExecutor):
                             lost.append(student)
@@ -65,10 +73,13 @@ class Workers:
                 else:
                     yield self.failed(student, "its process was killed")
 
-    def _submit(self, executor: Executor, student: str) -> Future:
+    def _submit(self, executor: Executor, watch: Callable, student: str) -> Future:
         try:
             return executor.submit(job.grade, self.settings, self.load(student))
         except BrokenExecutor as error:
             broken: Future = Future()
             broken.set_exception(error)
             return broken
+        except Exception:
+            watch()
+            raise
