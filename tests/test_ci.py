@@ -14,9 +14,10 @@ from classes import class_of
 from kit import LAB, ROOT, blank, boostlab, result, save, solved
 from markdown_it import MarkdownIt
 
+from autograder import files
 from autograder.exports import github
 from autograder.marks.result import Result
-from autograder.release.scaffold import init
+from autograder.release.scaffold import TEMPLATES, init
 from boostlab.verdict import Verdict
 
 UNGUARDED = "def compute_alpha(error):\n    return 0.5 * np.log((1 - error) / error)"
@@ -167,6 +168,36 @@ def test_the_staff_workflow_grades_repositories(tmp_path):
         ["bob_lab", "98.5"],
     ]
     assert result(tmp_path / "results", "ann")["repairs"] == []  # the release's files are routine
+
+
+def with_programs(folder, **scripts):
+    """A PATH on which these programs are the test's own."""
+    for name, script in scripts.items():
+        files.write(folder / name, f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+@needs_bash
+@pytest.mark.parametrize(("url", "gets_token"), [("git.invalid", True), ("other.invalid", False)])
+def test_the_staff_workflow_sends_the_kit_s_token_to_its_own_server_alone(
+    tmp_path, url, gets_token
+):
+    path = with_programs(
+        tmp_path, python=f"git config --get-urlmatch http.extraHeader https://{url}/a"
+    )
+    runner = {"BOOSTLAB": "kit", "TOKEN": "t", "GITHUB_SERVER_URL": "https://git.invalid"}
+    done = run_step(TEMPLATES / "grade.yml", "BOOSTLAB:?", tmp_path, PATH=path, **runner)
+    assert ("Authorization: Basic" in done.stdout) == gets_token
+
+
+@needs_bash
+def test_the_staff_workflow_takes_a_download_from_a_release(tmp_path):
+    path = with_programs(tmp_path, gh='echo "$@"')
+    runner = {"RUNNER_TEMP": tmp_path, "SUBMISSIONS": "release:hw1", "GITHUB_ENV": tmp_path / "env"}
+    done = run_step(TEMPLATES / "grade.yml", "gh release", tmp_path, PATH=path, **runner)
+    assert done.stdout == f"release download --dir {tmp_path}/download -- hw1\n"
+    assert (tmp_path / "env").read_text() == f"FETCHED={tmp_path}/download\n"
 
 
 @needs_bash

@@ -1,6 +1,7 @@
 # Grades the class on the hidden cases. Start it from the Actions tab. It needs:
 # - the variable BOOSTLAB: what pip installs the kit from, such as git+URL@COMMIT, or the path
 #   of a wheel in this repository;
+# - if that URL is a private repository on GitHub, the secret KIT_TOKEN: a token that can read it;
 # - for private student repositories, the secret STUDENTS_TOKEN: a token that can read them.
 name: Grade
 
@@ -10,7 +11,8 @@ on:
       submissions:
         description: >-
           A path in this repository: a download, a folder, or a .txt file with a line
-          "student owner/repository" for each student
+          "student owner/repository" for each student. Or release:TAG, for the files attached to
+          that release, which may be larger than GitHub takes in a commit
         default: repositories.txt
         required: true
       assignment:
@@ -42,9 +44,24 @@ jobs:
       - name: Install boostlab
         env:
           BOOSTLAB: ${{ vars.BOOSTLAB }}
-        run: python -m pip install "${BOOSTLAB:?Set this repository variable to the source of the kit}"
+          TOKEN: ${{ secrets.KIT_TOKEN }}
+          GIT_TERMINAL_PROMPT: "0"
+        run: |
+          if [ -n "$TOKEN" ]; then
+            login=$(printf 'x-access-token:%s' "$TOKEN" | base64 -w0)
+            export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="http.$GITHUB_SERVER_URL/.extraHeader"
+            export GIT_CONFIG_VALUE_0="Authorization: Basic $login"
+          fi
+          python -m pip install "${BOOSTLAB:?Set this repository variable to the source of the kit}"
       - name: Install the assignments' libraries
         run: find source -maxdepth 2 -name requirements.txt -print0 | xargs -0rn1 python -m pip install -r
+      - name: Fetch the files of a release
+        if: startsWith(inputs.submissions, 'release:')
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh release download --dir "$RUNNER_TEMP/download" -- "${SUBMISSIONS#release:}"
+          echo "FETCHED=$RUNNER_TEMP/download" >> "$GITHUB_ENV"
       - name: Clone the students' repositories
         if: endsWith(inputs.submissions, '.txt')
         env:
@@ -65,11 +82,11 @@ jobs:
               echo "::warning::$repository was not cloned, so $student gets no mark."
             fi
           done < "$RUNNER_TEMP/list"
-          echo "CLONES=$class" >> "$GITHUB_ENV"
+          echo "FETCHED=$class" >> "$GITHUB_ENV"
       - name: Grade
         run: >-
           boostlab grade --out "$RUNNER_TEMP/results" ${ASSIGNMENT:+--assignment "$ASSIGNMENT"}
-          -- "${CLONES:-$SUBMISSIONS}"
+          -- "${FETCHED:-$SUBMISSIONS}"
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
