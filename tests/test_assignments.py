@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 from authoring import asserts, editing, essay, handed_in, new
-from kit import ROOT, cell, finals, here, lab_in, result, save, solved
+from kit import ROOT, cell, edit, finals, here, lab_in, result, save, solved
 from term import adjust, column, work
 
 ONE_ROUND = """
@@ -201,6 +201,28 @@ def test_the_lab_over_two_weeks(own_course):
     grade(root, "two", out="second")
     assert finals(root / "first") == {"ann": 72}
     assert finals(root / "second") == {"ann": 28, "bo": 28}
+
+
+@pytest.mark.slow
+def test_next_year(booked, tmp_path):
+    root, last = booked, tmp_path / "last-year"
+    grade(root, save(work(), root / "submitted/ann/adaboost/adaboost.ipynb"))
+    adjust(root, "ann", "essay", 3)
+    shutil.copytree(root, last)
+    for name in ("results", "submitted", "autograded"):
+        shutil.rmtree(root / name)
+    (root / "gradebook.db").unlink()
+    edit(root / "boostlab.toml", "seed = 2", "seed = 3")
+    here(root, "release")
+    grade(root, save(work(), root / "ann.ipynb"), "--against", last / "results")
+    assert finals(root / "results") == {"ann": 12}
+    here(last, "report", "--results", "results")
+    assert finals(last / "results") == {"ann": 15}
+    old, new = (
+        json.loads((c / "checks/adaboost/cases/compute_alpha.json").read_bytes())
+        for c in (last, root)
+    )
+    assert old["cases"] != new["cases"]
 
 
 ENGINE = [*ROOT.glob("boostlab/**/*.py"), *ROOT.glob("autograder/**/*.py")]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from autograder.intake import course_tree, lms, names
 from autograder.intake.attempt import Identity
@@ -37,11 +38,19 @@ class Layout:
                 self._add_path(item, folder)
             elif isinstance(item, File):
                 files.append(item)
-        self._add_loose(files, is_student=set(files))
+        home = PurePosixPath(items[0].path).parent
+        if files and self._is_collected(folder := Folder(home.name, str(home), files)):
+            self._add_nbgrader(home.parent.name, folder)
+        else:
+            self._add_loose(files, is_student=set(files))
+
+    def _is_collected(self, folder: Folder) -> bool:
+        """Whether this is nbgrader's submitted/<student>/<assignment>."""
+        is_assignment = folder.name.casefold() in self.assignments
+        return is_assignment and course_tree.above(folder, 2) == course_tree.SUBMITTED
 
     def _add_path(self, item: Item, folder: Folder) -> None:
-        is_assignment = folder.name.casefold() in self.assignments
-        if course_tree.above(folder, 2) == course_tree.SUBMITTED and is_assignment:
+        if self._is_collected(folder):
             self._add_nbgrader(course_tree.above(folder, 1), folder)
         elif self._is_in_tree(folder):
             self._add_student(item)
