@@ -24,6 +24,7 @@ def release(assignment: Assignment, check_only: bool = False) -> list[Path]:
     sources = {name: copy.deepcopy(each.content) for name, each in assignment.notebooks.items()}
     for name, source in sources.items():
         notebook.fill_answers(assignment, name, source)
+    notebook.number_exercises(sources.values())
     if check_only and (stale := _stale_cases(assignment)):
         return stale
     with tempfile.TemporaryDirectory() as aside:
@@ -105,18 +106,24 @@ def _add_package(assignment: Assignment, stage: Assignment) -> None:
     if package.exists():
         raise UserError(f"{assignment.source / 'boostlab'} has the kit's own name. Rename it.")
     files.copy_folder(Path(boostlab.__file__).parent, package)
-    files.write(stage.public_cases / "lab.json", json.dumps(_summary(assignment), indent=1) + "\n")
+    files.write(
+        stage.public_cases / "lab.json", json.dumps(_summary(assignment, stage), indent=1) + "\n"
+    )
     for name in [*assignment.exercises, "lab"]:
         data = (stage.public_cases / f"{name}.json").read_bytes()
         files.write(package / "public" / f"{name}.json", data)
 
 
-def _summary(assignment: Assignment) -> dict:
+def _summary(assignment: Assignment, stage: Assignment) -> dict:
     notebooks = {}
     for each in assignment.notebooks.values():
         points = {question.name: question.points for question in each.questions if question.checked}
         other = sum(question.points for question in each.questions if not question.checked)
-        notebooks[each.path.name] = lab.Notebook(points, other, each.demonstrations, each.setup)
+        numbers = notebook.answer_numbers(stage.notebooks[each.name].content)
+        answers = {name: n for name, n in numbers.items() if name in assignment.functions}
+        notebooks[each.path.name] = lab.Notebook(
+            points, other, each.demonstrations, each.setup, answers
+        )
     return asdict(lab.Lab(notebooks, assignment.limits.seconds))
 
 

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import re
+from collections.abc import Iterable
 from html import escape
 
 from autograder import files
@@ -11,6 +12,7 @@ from autograder.assignment import Assignment
 from autograder.errors import UserError
 
 NOTE = "boostlab"  # the key of our cell metadata
+_HEADING = re.compile(r"(?m)^(#+ Exercise )(\d+)")
 
 
 def text(cell: dict) -> str:
@@ -40,6 +42,26 @@ def fill_answers(assignment: Assignment, stem: str, notebook: dict) -> None:
             f"overwritten. Make the same edit in {assignment.solution_folder}, or empty the cell "
             "to have it filled."
         )
+
+
+def number_exercises(notebooks: Iterable[dict]) -> None:
+    """Count the headings that ask for it from 1, so that dropping an exercise leaves no gap."""
+    cells = [cell for notebook in notebooks for cell in notebook["cells"]]
+    numbered = [cell for cell in cells if cell["metadata"].get(NOTE, {}).get("numbered")]
+    for number, cell in enumerate(numbered, 1):
+        cell["source"] = _HEADING.sub(rf"\g<1>{number}", text(cell)).splitlines(keepends=True)
+
+
+def answer_numbers(notebook: dict) -> dict[str, int]:
+    """For each answer cell, the number of the "Exercise" heading just above it, or else 0."""
+    numbers, number = {}, 0
+    for cell in notebook["cells"]:
+        about = cell["metadata"].get("nbgrader", {})
+        if about.get("solution"):
+            numbers[about.get("grade_id", "")], number = number, 0
+        elif cell["cell_type"] == "markdown" and (heading := _HEADING.search(text(cell))):
+            number = int(heading[2])
+    return numbers
 
 
 def _is_block(cell: dict) -> bool:
