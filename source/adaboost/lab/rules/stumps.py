@@ -100,9 +100,16 @@ class Pool(_Candidates):
             dim, u, v = self.gaps[gap]
             which = "with both signs " if signs[:, gap].any() else ""
             problem = f"In dimension {dim:.0f}, no threshold {which}has {u:.9g} < t <= {v:.9g}."
-            raise Fault(problem, signs.sum(axis=0))
+            raise Fault(problem, signs.sum(axis=0), signs=signs.T)
 
     def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        if (signs := fault.extras.get("signs")) is not None:
+            rows = [
+                [dim, f"{u:.9g} < t <= {v:.9g}", *np.where(found, "yes", "no").tolist()]
+                for (dim, u, v), found in zip(self.gaps, signs)
+            ]
+            head = ["dim", "gap", "yours has +1", "yours has -1"]
+            return [tables.table(head, rows, np.flatnonzero(~signs.all(axis=1)).tolist())]
         right, yours = _distinct_rows(expected), tables.rows_of(value)
         return [tables.compared(right, yours, fault.at, "one right answer")]
 
