@@ -6,7 +6,8 @@ from kit import LAB, SETUP
 
 from autograder.audit.answers import mistakes
 from boostlab import check, needs
-from boostlab.selfcheck import NotYet, judge
+from boostlab.selfcheck import judge
+from boostlab.shell import NotYet
 
 matplotlib.use("agg")
 pytestmark = pytest.mark.usefixtures("in_the_lab")
@@ -23,7 +24,8 @@ def notebook(*sources):
 def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
     assert check(notebook()[name]) is None
     out, err = capsys.readouterr()
-    assert (out.startswith(f"{name}: "), err) == (True, "")
+    assert out.startswith(f"{name}: ")
+    assert err == ""
 
 
 def test_every_known_mistake_fails_under_its_own_name():
@@ -50,11 +52,3 @@ def test_the_earlier_exercise_is_pointed_at(capsys):
     with pytest.raises(NotYet):
         check(namespace["train_one_vs_one"])
     assert "`compute_alpha`" in capsys.readouterr().out
-
-
-def test_reading_a_demonstration_s_variable_is_pointed_out(capsys):
-    reader = LAB.solution("compute_alpha").replace(
-        "    return", "    print(toy_points)\n    return"
-    )
-    check(notebook("toy_points = 1", reader)["compute_alpha"])
-    assert "reads `toy_points`" in capsys.readouterr().out

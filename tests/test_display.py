@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from kit import LAB, SETUP, changed
 
-from boostlab import calls, display, selfcheck
+from boostlab import calls, display, examples, needs, selfcheck, tables
 from boostlab.calls import Outcome
 from boostlab.lab import public_cases
 from boostlab.marking import Attempt
@@ -92,6 +92,26 @@ def test_a_long_result_is_cut_and_counted():
     assert (len(table["rows"]), table["more"], example["picture"]) == (16, 484, None)
 
 
+def test_every_row_that_differs_is_shown_before_any_other():
+    table = tables.table(["n"], [[n] for n in range(500)], [40, 300, 499])
+    assert [table["rows"][place] for place in table["marked"]] == [["40"], ["300"], ["499"]]
+    assert len(table["rows"]) == 16
+
+
+def test_the_grader_s_feedback_has_the_whole_call_however_long():
+    cases = public_cases("candidate_pool")
+    case = max(cases.cases, key=lambda case: case.size)
+    example = examples.of(cases, case, Outcome([]), case.fault(Outcome([])))
+    assert len(example["call"]) > display.LONG_CALL
+    given = eval(example["call"], {"np": np, "candidate_pool": lambda x: x})
+    assert np.array_equal(given, unpack(case.args)[0])
+
+
+@pytest.mark.parametrize("array", [np.array([[np.inf, -np.inf, np.nan]]), np.zeros((0, 3))])
+def test_odd_arrays_can_be_pasted(array):
+    assert np.array_equal(eval(examples.source(array), {"np": np}), array, equal_nan=True)
+
+
 def test_every_field_stays_text():
     verdict = Verdict(MARKUP, 0, 1, "failed", problem=f"`{MARKUP}`", hint=MARKUP, notes=[MARKUP])
     verdict.checks = {MARKUP: False}
@@ -112,11 +132,11 @@ def test_the_summary_waits_for_an_endless_loop_once(capsys):
     exec("summary()", namespace)
     out = capsys.readouterr().out
     assert len(calls_made) == 1
-    assert "once an earlier exercise is: `adaboost`, `train_one_vs_one`." in out
-    assert "not been run since the kernel started: 1." in out
+    assert re.findall(r"(\w+) +waiting for exercise 7", out) == ["adaboost", "train_one_vs_one"]
+    assert re.search("describe_classes +its cell has not been run", out)
     assert re.search(r"Points so far +73 / 100", out)
     with pytest.raises(selfcheck.NotYet, match="Come back when"):
-        selfcheck.needs(namespace["adaboost"])
+        needs(namespace["adaboost"])
     exec(LAB.solution("compute_alpha"), namespace)
     selfcheck.check(namespace["adaboost"])
     assert (capsys.readouterr().out, len(calls_made)) == ("adaboost: 10 / 10\n", 1)
