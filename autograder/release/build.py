@@ -15,7 +15,7 @@ from autograder.assignment import Assignment
 from autograder.cases import refresh, store
 from autograder.cases.refresh import Target
 from autograder.errors import UserError
-from autograder.release import leaks, notebook, proof, strip
+from autograder.release import leaks, notebook, proof, standalone, strip
 from boostlab import lab
 
 
@@ -97,6 +97,7 @@ def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) 
     strip.generate(assignment, stage)
     if assignment.exercises or any("boostlab" in n.setup for n in assignment.notebooks.values()):
         _add_package(assignment, stage)
+        standalone.pack_into_notebooks(stage.release)
     return files.contents(stage.release)
 
 
