@@ -34,6 +34,8 @@ STYLE = """
 .bl .bl-call{font:.85em/1.45 ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;
  margin:.2em 0;padding:.4em .6em;max-height:9em;overflow-y:auto;white-space:pre-wrap;
  -webkit-user-select:all;user-select:all}
+/* JupyterLab paints the line that stops a cell red, but waiting is no failure. */
+.jp-OutputArea:has(.bl.waiting) .jp-RenderedText[data-mime-type$=stderr]{background:none}
 """
 SIGNS = {"passed": "✓", "failed": "✗", "waiting": "…", "not run": "▷", "at risk": "!"}
 LONG_CALL = 2_000  # characters, past which a call would swamp plain text

@@ -56,7 +56,7 @@ def _after_cell(result: Any) -> None:
 def _explain(shell: Any, kind: type, error: Exception, trace: Any, tb_offset: Any = None) -> None:
     frame, _ = list(traceback.walk_tb(trace))[-1]
     advice = ""
-    if frame.f_code.co_name == "<module>":
+    if frame.f_locals is shell.user_ns:  # in the cell itself, not in a function
         if isinstance(error, NameError):
             advice = _missing(error.name or "", shell.user_ns)
         else:

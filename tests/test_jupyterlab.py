@@ -154,6 +154,8 @@ def test_each_state_has_its_own_look_through_edits_and_a_restart(opened):
     tab.run(ERROR, LAB.solution(ERROR))
     tab.run(PREDICT, changed(PREDICT, "    return ", "    "))
     shows(BLUE, "waiting for exercise 1")
+    last_line = tab.cell(f"check_{ERROR}").locator("[data-mime-type$=stderr]")
+    expect(last_line).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     tab.restart()
     tab.run("setup")
     tab.run(ERROR)
@@ -173,3 +175,4 @@ def test_the_audio_players_fit_a_narrow_window(opened):
     edges = "all => all.map(each => each.getBoundingClientRect().right)"
     tab.page.wait_for_function("document.querySelector('.jp-Notebook').clientWidth <= 420")
     assert max(players.evaluate_all(edges)) <= 420
+    assert min(players.evaluate_all("all => all.map(each => each.clientWidth)")) >= 200

@@ -108,6 +108,9 @@ def test_the_teacher_s_notes_answer_every_question_and_are_not_released():
 @pytest.mark.slow
 def test_dropping_any_one_exercise_breaks_no_given_cell(tmp_path):
     with kernel_in(unzipped(tmp_path)) as kernel:
+        kernel.restart()
+        kernel.solve()
+        kernel.given("try_train_one_vs_one")  # the later cells use its models
         for name in LAB.exercises:
             kernel.restart()
             kernel.run(f"""

@@ -115,5 +115,6 @@ def test_the_whole_notebook_runs_alone_with_colab_s_libraries(tmp_path):
     (folder := tmp_path / "content").mkdir()
     with kernel_in(folder, colab) as kernel:
         shown = [kernel.run(source) for source in code_of(solved())]
+        assert kernel.run("del adaboost; adaboost").error.startswith("adaboost is not defined yet")
     assert [each.error for each in shown if each.error] == []
     assert "100 / 100" in shown[-1].text

@@ -14,7 +14,7 @@ MAX_PACKED = 2_000_000  # characters; with more data than that, students need th
 
 # `boostlab.cells` knows the line that sets PACKED_FILES, and reads past it.
 CELL = """\
-# @title Run this cell first. It unpacks the lab's files, if they are not beside the notebook.
+# @title Run this first: it unpacks the lab's files if they are missing
 def _unpack():
     PACKED_FILES = "{packed}"
 

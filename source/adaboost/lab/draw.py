@@ -16,7 +16,7 @@ _PIXELS = 80
 _PLAYERS = """
 .bl-clips{display:flex;flex-wrap:wrap;align-items:center;gap:.3em .8em;margin:.4em 0}
 .bl-clips b{width:10em}
-.bl-clips audio{flex:1 1 13em;min-width:0;max-width:20em;height:2.4em}
+.bl-clips audio{flex:none;width:18em;max-width:100%;height:2.4em}
 """
 
 
