@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autograder import gradebook, reports, settings
 from autograder.assignment import Assignment
+from autograder.cases import prepared
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
@@ -15,6 +16,7 @@ from autograder.marks import basis, standings
 from autograder.marks.folder import Record, ResultsFolder
 from autograder.marks.standings import Class, Standing
 from autograder.sandbox.client import CannotConfine
+from autograder.similarity import evidence
 
 if TYPE_CHECKING:
     from autograder.gradebook.book import Book
@@ -50,6 +52,7 @@ class Publisher:
         if not self.course:
             return
         folder, assignment = self.folder, self.assignment
+        prepared.refresh(assignment, assignment.root)
         now = basis.of(assignment, folder.record.seed, batch.cases_of(assignment, folder))
         if not folder.outdated(now, retry=False):
             return
@@ -84,7 +87,8 @@ class Publisher:
             self.notes += recorder.notes
         self.folder.record.has_decisions = any(each.final.changes for each in found.standings)
         self.folder.save()
-        reports.write(self.folder, found)
+        similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
+        reports.write(self.folder, found, similar)
         return found
 
 

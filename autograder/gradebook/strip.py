@@ -1,0 +1,35 @@
+"""Have nbgrader take the solutions out, under the course's own configuration."""
+
+import io
+import logging
+from contextlib import chdir
+from pathlib import Path
+
+from nbgrader.converters import GenerateAssignment, NbGraderException
+
+from autograder.assignment import Assignment
+from autograder.errors import UserError
+from autograder.gradebook.config import load
+from autograder.gradebook.schema import UpgradeMetadata
+
+
+def generate(stage: Assignment, course: Path) -> None:
+    """From the source to the release of a copy of an assignment. The gradebook is left alone."""
+    directory, config = load(course)
+    config.pop("Boostlab", None)  # with it, this step would call `boostlab release`
+    config.SaveCells.enabled = False
+    directory.assignment_id = stage.name
+    directory.source_directory = str(stage.source.parent)
+    directory.release_directory = str(stage.release.parent)
+    log = logging.Logger(__name__, logging.ERROR)
+    log.addHandler(logging.StreamHandler(errors := io.StringIO()))
+    step = GenerateAssignment(directory, config=config, log=log, no_database=True, force=True)
+    step.preprocessors = [UpgradeMetadata, *step.preprocessors]
+    step.pre_convert_hook = step.post_convert_hook = None  # they are for the real folders
+    try:
+        with chdir(course):
+            step.start()
+    except NbGraderException:
+        lines = errors.getvalue().replace(str(stage.root), str(course)).splitlines()
+        said = "\n".join(line for line in lines if not line.startswith((" ", "Traceback")))
+        raise UserError(f"nbgrader cannot generate {stage.name}:\n{said[-1500:]}") from None
