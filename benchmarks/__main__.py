@@ -9,16 +9,11 @@ from pathlib import Path
 import click
 
 from autograder.course import BUILT_IN, Course
-from benchmarks import stock
-from benchmarks.timing import seconds, seconds_and_memory
+from benchmarks import plain, stock
+from benchmarks.timing import seconds, seconds_and_memory, show
 from tools.simulate import simulate
 
 CLASS, MOOC = 200, 2_000
-
-
-def show(what: str, value: float, unit: str = "s", against: str = "", most: float = 0) -> None:
-    target = f"{'meets' if value <= most else 'MISSES'} {most:.3g}" if most else ""
-    print(f"{what:50}{value:9.3f} {unit:3}{target:14}{against}", flush=True)
 
 
 def grading(course: Course, root: Path, mooc: bool) -> None:
@@ -111,6 +106,7 @@ def main(mooc: bool) -> None:
         grading(course, root, mooc)
         authoring(root)
         adapters(root, mooc)
+    plain.main()
 
 
 if __name__ == "__main__":

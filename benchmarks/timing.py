@@ -15,6 +15,11 @@ ENVIRONMENT = os.environ | {
 }
 
 
+def show(what: str, value: float, unit: str = "s", against: str = "", most: float = 0) -> None:
+    target = f"{'meets' if value <= most else 'MISSES'} {most:.3g}" if most else ""
+    print(f"{what:50}{value:9.3f} {unit:3}{target:14}{against}", flush=True)
+
+
 def _start(command: str, folder: Path) -> subprocess.Popen:
     quiet = subprocess.DEVNULL
     return subprocess.Popen(
