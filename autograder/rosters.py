@@ -8,19 +8,23 @@ from autograder.errors import UserError
 from autograder.exports.moodle import Moodle
 from autograder.intake import Identity, student_id
 from autograder.marks.roster import Person, key
-from autograder.sheet import Sheet, plain, whole
+from autograder.sheet import NoHeader, Sheet, plain, whole
 
 # In the order in which one of them is taken for the student's id.
 _IDS = ("SIS Login ID", "login", "username", "student id", "id", "student", "SIS User ID")
 _ADDRESSES = ("email", "email address", "e-mail")
 _NAMES = ("full name", "name", "student name")
 _FIRST, _LAST = ("first name", "firstname", "given name"), ("last name", "lastname", "surname")
+_TITLES = (*_ADDRESSES, *_NAMES, *_LAST, *_IDS)
 _GROUPS = ("group", "group name", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
 _NO_GROUP = ("-", "none", "n/a", "default group")
 
 
 def read(path: Path) -> list[Person]:
-    sheet = Sheet.read(path, narrowest=1).as_text()
+    try:
+        sheet = Sheet.read(path, _TITLES).as_text()
+    except NoHeader:
+        raise _unnamed(path) from None
     people = _of_moodle(sheet) or _of_columns(sheet, path)
     if not people:
         raise UserError(f"{path} lists no student.")
@@ -28,6 +32,13 @@ def read(path: Path) -> list[Person]:
         if count > 1:
             raise UserError(f"{path} lists {student} {count} times. Give each student one row.")
     return people
+
+
+def _unnamed(path: Path) -> UserError:
+    return UserError(
+        f"{path} has no column that names the students. Save it as CSV, with a title such as "
+        "student, id, login, email or name, and perhaps group."
+    )
 
 
 def _of_moodle(sheet: Sheet) -> list[Person]:
@@ -45,11 +56,8 @@ def _of_moodle(sheet: Sheet) -> list[Person]:
 
 
 def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
-    if sheet.first_column([*_IDS, *_ADDRESSES, *_NAMES, *_LAST]) is None:
-        raise UserError(
-            f"{path} has no column that names the students. Its first row needs a title such as "
-            "student, id, login, email or name, and may have group."
-        )
+    if sheet.first_column(_TITLES) is None:
+        raise _unnamed(path)
     is_canvas = any("points possible" in map(plain, row) for row in sheet.rows)
     people = []
     for row in sheet.rows:

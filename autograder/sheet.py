@@ -5,7 +5,7 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
@@ -15,6 +15,13 @@ from autograder.errors import UserError
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _MAX_CELL = 100_000_000  # Moodle puts a student's whole online text in one cell
 _AGAIN = "Download it again, and give the CSV file as it is."
+_TOP = 30  # rows, among which the header is sought
+# A header's row, minus its width, and its separator: the earliest, then the widest, sorts first.
+_Place = tuple[int, int, str]
+
+
+class NoHeader(UserError):
+    """No row of the file can be the header."""
 
 
 @dataclass
@@ -27,16 +34,16 @@ class Sheet:
     lines: list[int]  # each row's number, as a spreadsheet shows it
 
     @classmethod
-    def read(cls, path: Path, narrowest: int = 3) -> "Sheet":
-        """Rows above the header, such as a title, are narrower than `narrowest` or than it."""
+    def read(cls, path: Path, titles: Collection[str] = ()) -> "Sheet":
+        """A header has three cells or more, or else one of `titles`. Rows above it are left out."""
         csv.field_size_limit(_MAX_CELL)
         try:
             data = path.read_bytes()
             # Bytes that are not UTF-8 pass through: rows are matched by their ids.
             text = data.decode(json.detect_encoding(data), errors="surrogateescape")
-            found = _headers(text, narrowest)
+            found = [*_wide_headers(text)] or [*_titled_headers(text, titles)]
             if not found or "\0" in text[:10]:  # as in an Excel file
-                raise UserError(f"{path} is not a CSV table. {_AGAIN}")
+                raise NoHeader(f"{path} is not a CSV table. {_AGAIN}")
             start, _, separator = min(found)
             lines = list(_reader(text, separator))[start:]
         except OSError as error:
@@ -111,21 +118,21 @@ def _reader(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _headers(text: str, narrowest: int) -> list[tuple[int, int, str]]:
-    """Where the header may be, by each separator. A wide table goes before a narrow one."""
-    for width in range(3, narrowest - 1, -1):
-        if found := [place for s in SEPARATORS if (place := _find_header(text, s, width))]:
-            return found
-    return []
+def _wide_headers(text: str) -> Iterator[_Place]:
+    """The rows of three cells or more that are as full as the next."""
+    for separator in SEPARATORS:
+        widths = [*map(_filled, islice(_reader(text, separator), _TOP)), 0]
+        for start, (width, below) in enumerate(pairwise(widths)):
+            if width >= max(3, below):
+                yield start, -width, separator
 
 
-def _find_header(text: str, separator: str, narrowest: int) -> tuple[int, int, str] | None:
-    """The first row that is as full as the next. Sorts the earliest, then the widest, first."""
-    widths = [*map(_filled, islice(_reader(text, separator), 30)), 0]
-    for start, (width, below) in enumerate(pairwise(widths)):
-        if width >= max(narrowest, below):
-            return start, -width, separator
-    return None
+def _titled_headers(text: str, titles: Collection[str]) -> Iterator[_Place]:
+    known = set(map(plain, titles))
+    for separator in SEPARATORS:
+        for start, row in enumerate(islice(_reader(text, separator), _TOP)):
+            if known & set(map(plain, row)):
+                yield start, -_filled(row), separator
 
 
 def _filled(row: list[str]) -> int:

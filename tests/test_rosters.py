@@ -93,3 +93,12 @@ def test_a_wrong_roster_is_explained(tmp_path, text, cause):
     (tmp_path / "roster.csv").write_text(text)
     with pytest.raises(UserError, match=cause):
         rosters.read(tmp_path / "roster.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["student,\nann,\nbo,\n", "Class list\n\nstudent\nann\nbo\n", "sep=;\nstudent\nann\nbo\n"],
+)
+def test_a_roster_of_one_column_as_spreadsheets_save_it(tmp_path, text):
+    (tmp_path / "roster.csv").write_text(text)
+    assert [person.student for person in rosters.read(tmp_path / "roster.csv")] == ["ann", "bo"]
