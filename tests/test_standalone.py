@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from kit import LAB, blank, save, solved
+from authoring import handed_in
+from kit import LAB, blank, ours, save, solved
 from student import kernel_in, own_environment, unzipped
 
 from autograder import files
@@ -118,3 +119,14 @@ def test_the_whole_notebook_runs_alone_with_colab_s_libraries(tmp_path):
         assert kernel.run("del adaboost; adaboost").error.startswith("adaboost is not defined yet")
     assert [each.error for each in shown if each.error] == []
     assert "100 / 100" in shown[-1].text
+
+
+@pytest.mark.slow
+def test_a_new_assignment_works_alone_with_its_data_file(own_course, tmp_path):
+    ours(own_course, "new", "clusters")
+    ours(own_course, "release", "clusters")
+    (folder := tmp_path / "content").mkdir()
+    with kernel_in(folder) as kernel:
+        shown = [kernel.run(source) for source in code_of(handed_in(own_course, "clusters"))]
+    assert [each.error for each in shown if each.error] == []
+    assert "13 / 13" in shown[-1].text
