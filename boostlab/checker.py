@@ -151,7 +151,9 @@ class Checker:
         if own:
             obstacle = waiting.problem
             trial.explain(waiting, own[0])
-            waiting.problem = f"{obstacle}\nPerhaps because of that, perhaps not:\n{waiting.problem}"
+            waiting.problem = (
+                f"{obstacle}\nPerhaps because of that, perhaps not:\n{waiting.problem}"
+            )
         return waiting
 
     def _waiting(self, name: str, earlier: str) -> Verdict:
