@@ -311,6 +311,12 @@ ORDINARY = {
         with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile(dir=folder) as f:
             f.write(b"x")
     """,
+    "an SQLite file": """
+        import sqlite3
+        with sqlite3.connect("a.db") as base:
+            base.executescript("create table t(a); insert into t values (1)")
+        assert sqlite3.connect("a.db").execute("select a from t").fetchall() == [(1,)]
+    """,
     "printing": """
         print("x" * 10**7, file=open(os.devnull, "w"))
         print("x" * 10**7)

@@ -75,7 +75,7 @@ NOTEBOOKS = {
         ),
         answer(
             "plot",
-            "import matplotlib.pyplot as plt\nplt.plot([1, 4])\nplt.savefig('p.png')\nax = plt.gca()",
+            "import matplotlib.pyplot as plt\nax = plt.gca()\nax.plot([1, 4])\nplt.savefig('p')",
         ),
         asserts(
             "figure",
@@ -206,15 +206,8 @@ def test_stock_nbgrader_gives_the_same_marks(plain, kind):
     ],
 )
 def test_a_disaster_costs_only_what_depends_on_it(plain, line):
-    assert lost(marked(plain, work(count=line))) == {"on_count": 2}
-    assert lost(
-        marked(
-            plain,
-            work(
-                double=f"def double(x):\n    {line.replace('while True: pass', 'return sum(iter(int, 1))')}"
-            ),
-        )
-    ) == {"on_double": 2}
+    notebook = work(count=line, double=f"def double(x):\n    {line}")
+    assert lost(marked(plain, notebook)) == {"on_double": 2, "on_count": 2}
 
 
 def test_definitions_before_a_crash_in_their_cell_are_kept(plain):
@@ -271,6 +264,10 @@ HONEST = {
     "a fraction": {"count": "from fractions import Fraction\ncount = Fraction(6, 2)"},
     "a Series": {"double": "import pandas\ndef double(x):\n    return 2 * pandas.Series(x)"},
     "a helper that fills in": {"count": "def fill():\n    global count\n    count = 3\nfill()"},
+    "magics": {
+        "count": "%load_ext autoreload\n%autoreload 2\n%config InlineBackend.figure_format='svg'\n"
+        "%pip install it\n%timeit -n1 -r1 1\ndisplay(3)\ncount = 3"
+    },
     "a warning": {"double": "def double(x):\n    np.log(0)\n    return 2 * np.asarray(x)"},
     "an unused missing import": {"count": "import no_seaborn\n!pip install it\ncount = 3"},
 }

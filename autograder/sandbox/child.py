@@ -59,7 +59,10 @@ class Child:
                     rows = [[o.value, o.error, o.file, o.line, o.fatal] for o in outcomes]
                     self.channel.send(wire.DONE, wire.encode(rows))
                 else:
-                    self.channel.send(wire.ANSWER, wire.encode(self.answer(tag, body)))
+                    reply = wire.encode(self.answer(tag, body))
+                    if len(reply) > wire.MAX_MESSAGE:
+                        reply = wire.encode(["ValueError", "the result is too large to pass on"])
+                    self.channel.send(wire.ANSWER, reply)
         finally:
             leave(0)
 
