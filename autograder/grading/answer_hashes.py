@@ -32,7 +32,7 @@ def _written(assignment: Assignment, notebook: Notebook, name: str, data: bytes)
     questions = [question for question in notebook.questions if question.by_hand]
     if not questions:
         return {}
-    released = assignment.release / notebook.path.name
+    released = assignment.given / notebook.path.name
     ours = json.loads(released.read_bytes())["cells"] if released.exists() else []
     theirs = placing.read(name, data)
     answers = placing.written_answers(ours, placing.lay_out(ours, theirs, assignment.functions))

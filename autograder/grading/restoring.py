@@ -40,7 +40,7 @@ class Restored:
 @lru_cache(maxsize=50)
 def originals(assignment: Assignment, notebook: Notebook) -> list[Original]:
     """What is hidden is told from the release, so it does not matter how a course marks it."""
-    path = assignment.release / notebook.path.name
+    path = assignment.given / notebook.path.name
     release = read_cells(path.name, path.read_bytes()) if path.exists() else []
     released = {cell.grade_id: cell.source for cell in release}
     tests = {q.index: q.test for q in notebook.questions if not (q.checked or q.by_hand)}

@@ -52,7 +52,7 @@ class Sandbox:
         self.limits, self.server, self.ready = assignment.limits, None, False
         self.folder = Path(tempfile.mkdtemp(prefix="boostlab-"))
         self.folder.chmod(0o711)
-        self.workspace = workspace.Workspace(assignment.release, self.folder / "release")
+        self.workspace = workspace.Workspace(assignment.given, self.folder / "release")
         self.turns = Turns(assignment.root, assignment.source)
         libraries = [str(path) for path in paths.libraries()]
         self.settings = {
