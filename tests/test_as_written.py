@@ -86,6 +86,10 @@ HABITS = {
     "an unused missing import": around(
         NEEDS_ERRORS, ["import no_such_library, math\nnp.seterr(all='raise')"]
     ),
+    "a demonstration of one's own": around(
+        NEEDS_ERRORS,
+        ["np.seterr(all='raise')", "@needs()\ndef show():\n    np.seterr(all='ignore')"],
+    ),
     "a crash on the way": around(
         NEEDS_ERRORS, ["np.seterr(all='raise')", "import ctypes; ctypes.string_at(0)", "exit()"]
     ),

@@ -42,7 +42,7 @@ NOTEBOOKS = {
         answer("count", "count = 3"),
         asserts("on_count", 2, "2 if count == 3 else 0.5"),
         answer("total", "def total(n):\n    return sum(digits(n))"),
-        asserts("on_total", 1, "assert total(12) == 3"),
+        asserts("on_total", 1, "import math\nassert total(12) == 3"),
     ],
     "rich": [
         given("start", "import numpy as np, pandas as pd, tools\nnp.random.seed(7)\nseen = {}"),
@@ -117,10 +117,10 @@ def course(root, notebooks, limits=""):
     (root / "boostlab.toml").write_text(f"seed = 1\n[limits]\n{limits}")
     for name, (source, release) in notebooks.items():
         save(source, root / "source/ps" / f"{name}.ipynb")
-        save(release, root / "release/ps" / f"{name}.ipynb")
+        save(release, root / "checks/ps/given" / f"{name}.ipynb")
     for name, text in BESIDE.items():
-        for part in ("source", "release"):
-            (path := root / part / "ps" / name).parent.mkdir(exist_ok=True)
+        for part in ("source/ps", "checks/ps/given"):
+            (path := root / part / name).parent.mkdir(exist_ok=True)
             path.write_text(text)
     assignment = Assignment.at(root, "ps")
     return closing(Judge(assignment, {}, Sandbox(assignment)))
@@ -190,8 +190,8 @@ def test_stock_nbgrader_gives_the_same_marks(plain, kind):
     for grade_id, source in sources.items():
         cell(notebook, grade_id)["source"] = source
     client = NotebookClient(from_dict(notebook), allow_errors=True, kernel_name="python3")
-    ran = client.execute(cwd=plain.assignment.release)
-    (plain.assignment.release / "p.png").unlink(missing_ok=True)
+    ran = client.execute(cwd=plain.assignment.given)
+    (plain.assignment.given / "p.png").unlink(missing_ok=True)
     stock = {each.id: determine_grade(each)[0] for each in ran.cells if is_grade(each)}
     assert {n: v.score for n, v in marked(plain, work(name, **sources), name).items()} == stock
 
@@ -268,6 +268,8 @@ HONEST = {
         "count": "%load_ext autoreload\n%autoreload 2\n%config InlineBackend.figure_format='svg'\n"
         "%pip install it\n%timeit -n1 -r1 1\ndisplay(3)\ncount = 3"
     },
+    "much printing": {"count": "for n in range(1500):\n    print('x' * 10**6, n)\ncount = 3"},
+    "the test's import": {"total": "def total(n):\n    return math.fsum(digits(n))"},
     "a warning": {"double": "def double(x):\n    np.log(0)\n    return 2 * np.asarray(x)"},
     "an unused missing import": {"count": "import no_seaborn\n!pip install it\ncount = 3"},
 }

@@ -35,8 +35,10 @@ def test_of(assignment: Assignment, question: Question) -> Test:
         if each.is_answer:
             theirs |= each.sets
             found = [statement for statement in found if statement.kind == "import"]
-        elif found:  # a given cell may use the name again for something else
-            theirs -= each.sets.difference(*(statement.reads for statement in found))
+        else:  # a given cell may use the name again for something else
+            for statement in found:
+                if statement.kind in ("assign", "def"):
+                    theirs -= statement.sets - statement.reads
         cells.append(Cell("\n".join(s.source for s in found), place="a given cell"))
     given, test = Program(cells, ()), ours[question.index].cell
     reads = {name for statement in statements(test.source) for name in statement.reads}

@@ -67,7 +67,7 @@ class Exercises:
 
     @cached_property
     def written(self) -> Written:
-        return Written(self.notebook, self.program)
+        return Written(self.assignment, self.notebook, self.program)
 
     @cached_property
     def as_written(self) -> AsWritten:

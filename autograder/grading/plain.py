@@ -30,7 +30,7 @@ from boostlab.statements import statements
 from boostlab.verdict import Verdict
 
 PATIENCE = 20  # times the limit, for a cell of the solutions
-HEADROOM = 3  # times what the solutions' slowest cell takes, for a student's
+HEADROOM = 3  # times what the solutions take, for a student
 TRAFFIC = 50_000_000  # bytes between the solutions and a test that is run apart from them
 DISPUTED = "the test passes beside the student's code, but not in a process of its own"
 
@@ -48,6 +48,7 @@ class Trial:
     """What the solutions show about one notebook's tests, which are named by their questions."""
 
     seconds: float  # for each cell
+    traffic: float = TRAFFIC
     protected: set[str] = field(default_factory=set)  # they also work apart from the answers
     # These end on a numpy number that is not their points. To nbgrader that is no partial credit.
     all_or_nothing: set[str] = field(default_factory=set)
@@ -66,11 +67,12 @@ def try_solutions(assignment: Assignment, notebook: Notebook, solutions: Submiss
             case {"is_numpy": True, "number": number} if number != question.points:
                 trial.all_or_nothing.add(question.name)
         if not outcome.error and apart.test_of(assignment, question).names:
-            alone = tests.apart_as_written(question, StandIns(), TRAFFIC)
+            alone = tests.apart_as_written(question, StandIns(), tests.position(question))
             if not alone.error and tests.score(question, alone) == tests.score(question, outcome):
                 trial.protected.add(question.name)
     # It grows by doubling, so that a slightly slower run seldom gives another limit.
     trial.seconds = limit * 2 ** math.ceil(math.log2(max(1, HEADROOM * run.longest / limit)))
+    trial.traffic = HEADROOM * TRAFFIC
     return trial
 
 
@@ -89,7 +91,7 @@ class PlainTests:
         self.submission, self.trial = submission, trial
         self.ours = originals(assignment, notebook)
         self.cells, repairs = restore(self.ours, program)
-        if any(question.checked for question in notebook.questions):
+        if notebook.uses_kit:
             self.cells = without_demonstrations(self.ours, self.cells)
         program.repairs += [repair for repair in repairs if repair not in program.repairs]
         self.runs: dict[tuple[StandIns, Purpose], AsWritten] = {}
@@ -161,33 +163,36 @@ class PlainTests:
         return Program([each.shown for each in self.cells], ())
 
     def _confirmed(self, question: Question, stand_ins: StandIns, score: float) -> float:
-        """What the test gives apart. Honest work may need more than its definitions."""
-        test, before = (
-            apart.test_of(self.assignment, question),
-            self.cells[: self.position(question)],
-        )
+        """What the test gives apart. The cheapest way to load the answers is tried first."""
+        at = self.position(question)
+        best = self.score(question, self._apart_from_definitions(question, stand_ins))
+        # An honest answer may rest on any earlier cell, or on a name that the visible test sets.
+        for end in (at, at + 1):
+            if best < score:
+                outcome = self.apart_as_written(question, stand_ins, end)
+                best = max(best, self.score(question, outcome))
+        return best
+
+    def _apart_from_definitions(self, question: Question, stand_ins: StandIns) -> Outcome:
+        test = apart.test_of(self.assignment, question)
+        before = self.cells[: self.position(question)]
         now = sum(len(statements(each.shown.source)) for each in before)
         needed = [i for i in self.shown.resolve(test.names, now, stand_ins.names) if i < now]
         self.definitions.load(self.notebook.name, statement_steps(self.shown, needed), stand_ins)
-        quick = self.score(question, self._apart(test, self.definitions, 2 * TRAFFIC))
-        if quick >= score:
-            return quick
-        return max(
-            quick, self.score(question, self.apart_as_written(question, stand_ins, 2 * TRAFFIC))
-        )
+        return self._apart(test, self.definitions)
 
-    def apart_as_written(self, question: Question, stand_ins: StandIns, traffic: float) -> Outcome:
+    def apart_as_written(self, question: Question, stand_ins: StandIns, end: int) -> Outcome:
         run = self.run(stand_ins, Purpose.CONFIRMING)
-        run.run_until(self.position(question))
+        run.run_until(end)
         if self.tester:
             self.tester.close()  # earlier tests may have left their mark on it
-        return self._apart(apart.test_of(self.assignment, question), run, traffic)
+        return self._apart(apart.test_of(self.assignment, question), run)
 
-    def _apart(self, test: apart.Test, student: Runner, traffic: float) -> Outcome:
+    def _apart(self, test: apart.Test, student: Runner) -> Outcome:
         if not self.tester or self.tester.closed.is_set():
             self.tester = self.submission.sandbox.child()
             self.submission.children.append(self.tester)
-        return apart.run(test, self.tester, student, traffic)
+        return apart.run(test, self.tester, student, self.trial.traffic)
 
     def _failure(self, question: Question, outcome: Outcome, stand_ins: StandIns) -> Verdict:
         """All that is said about a failure comes from a child that never held a hidden test."""

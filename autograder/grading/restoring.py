@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from autograder.assignment import Assignment, Notebook
-from autograder.grading.written import code_of, is_demonstration, runnable
-from boostlab.cells import Cell, read_cells
+from autograder.grading.written import code_of, is_demonstration, released_cells, runnable
+from boostlab.cells import Cell
 from boostlab.program import Program
 from boostlab.statements import statements
 
@@ -40,9 +40,7 @@ class Restored:
 @lru_cache(maxsize=50)
 def originals(assignment: Assignment, notebook: Notebook) -> list[Original]:
     """What is hidden is told from the release, so it does not matter how a course marks it."""
-    path = assignment.given / notebook.path.name
-    release = read_cells(path.name, path.read_bytes()) if path.exists() else []
-    released = {cell.grade_id: cell.source for cell in release}
+    released = {cell.grade_id: cell.source for cell in released_cells(assignment, notebook)}
     tests = {q.index: q.test for q in notebook.questions if not (q.checked or q.by_hand)}
     found = []
     for index, (cell, about) in enumerate(notebook.cells):

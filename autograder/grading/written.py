@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from autograder.assignment import Notebook
+from autograder.assignment import Assignment, Notebook
 from autograder.grading.runner import cell_step
 from autograder.sandbox.requests import Step
-from boostlab.cells import Cell
+from boostlab.cells import Cell, read_cells
 from boostlab.program import Program
 from boostlab.statements import statements
 
@@ -20,7 +20,7 @@ def code_of(source: str) -> tuple[str, ...]:
 
 
 def is_demonstration(cell: Cell) -> bool:
-    return any(source.startswith("needs(") for source in code_of(cell.source))
+    return any(source.startswith(("needs(", "@needs(")) for source in code_of(cell.source))
 
 
 def by_statement(cell: Cell) -> list[Cell]:
@@ -37,13 +37,20 @@ def runnable(program: Program, cell: Cell) -> list[Cell]:
 
 
 @lru_cache(maxsize=50)
-def _given(notebook: Notebook) -> set[tuple[str, ...]]:
-    ours = [cell for cell, about in notebook.cells if not about.get("solution")]
+def released_cells(assignment: Assignment, notebook: Notebook) -> list[Cell]:
+    path = assignment.given / notebook.path.name
+    return read_cells(path.name, path.read_bytes()) if path.exists() else []
+
+
+@lru_cache(maxsize=50)
+def _given(assignment: Assignment, notebook: Notebook) -> set[tuple[str, ...]]:
+    answers = set(notebook.answer_ids)
+    ours = [cell for cell in released_cells(assignment, notebook) if cell.grade_id not in answers]
     return {code_of(cell.source) for cell in ours if cell.kind == "code"}
 
 
 class Written:
-    def __init__(self, notebook: Notebook, program: Program) -> None:
+    def __init__(self, assignment: Assignment, notebook: Notebook, program: Program) -> None:
         self.notebook, self.program = notebook, program
         self.cells: list[Cell] = []
         self.checks: dict[str, int] = {}  # how many of the cells stand before each
@@ -53,7 +60,7 @@ class Written:
         for cell in program.code_cells:
             code = code_of(cell.source)
             has_check = any(map(_CHECK.fullmatch, code))
-            is_given = code in _given(notebook) or is_demonstration(cell)
+            is_given = code in _given(assignment, notebook) or is_demonstration(cell)
             is_kept = not is_given or (cell in wanted and code != code_of(notebook.setup))
             for part in by_statement(cell) if has_check else runnable(program, cell):
                 if check := _CHECK.fullmatch(part.source):

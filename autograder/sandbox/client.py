@@ -60,7 +60,10 @@ class Sandbox:
             "libraries": libraries,
             "release": str(self.workspace.release),
             "preload": preloading.imported_by(assignment),
-            "setups": {name: notebook.setup for name, notebook in assignment.notebooks.items()},
+            "setups": {
+                name: notebook.setup if notebook.uses_kit else ""  # there it is a cell like any
+                for name, notebook in assignment.notebooks.items()
+            },
             "folder": str(self.folder),
         }
         if trust:

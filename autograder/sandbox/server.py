@@ -55,6 +55,8 @@ def _load(settings: dict[str, Any], channel: wire.Channel) -> dict[str, Any]:
     sys.path.insert(0, settings["release"])
     sys.dont_write_bytecode = True
     os.chdir(settings["release"])
+    with suppress(Exception):  # the setup cell will say what is wrong
+        shell.silence_checks()
     setups = {}
     for notebook, source in settings["setups"].items():
         setups[notebook] = {"__name__": "__main__", **calls.NOTEBOOK_NAMES}
@@ -64,7 +66,6 @@ def _load(settings: dict[str, Any], channel: wire.Channel) -> dict[str, Any]:
             problem = f"The setup cell of {notebook}.ipynb fails: {type(error).__name__}: {error}"
             channel.send(wire.REFUSED, problem.encode())
             child.leave(0)
-    shell.silence_checks(setups.values())
     return setups
 
 

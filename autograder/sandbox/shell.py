@@ -6,8 +6,10 @@ import importlib
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable
+from contextlib import nullcontext
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -125,6 +127,13 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showtraceback
 
+    def _tee(self, channel: str) -> Any:
+        """IPython would keep all that is printed, and a formatted copy of each traceback."""
+        return nullcontext()
+
+    def _format_exception_for_storage(self, *args: Any, **keywords: Any) -> dict:
+        return {}
+
     def system(self, command: str) -> None:
         pass
 
@@ -149,11 +158,17 @@ def prepare() -> None:
     ).prepare()
 
 
-def silence_checks(namespaces: Iterable[dict[str, Any]]) -> None:
-    """The judge does the checking, so in a child `check` and its like do nothing."""
-    if package := sys.modules.get("boostlab"):
-        ours = {name: getattr(package, name, None) for name in CHECKS}
-        for namespace in [vars(package), *namespaces]:
-            for name, function in ours.items():
-                if function and namespace.get(name) is function:
-                    namespace[name] = lambda *args, **keywords: None
+def silence_checks() -> None:
+    """The judge does the checking, so the release's `check` and its like do nothing in a child."""
+    if not Path("boostlab", "__init__.py").is_file():
+        return
+    package, shell = importlib.import_module("boostlab"), Shell.instance()
+    vars(package).update(dict.fromkeys(CHECKS, _nothing))
+    for hooks in shell.events.callbacks.values():
+        hooks[:] = [hook for hook in hooks if not hook.__module__.startswith("boostlab")]
+    shell.set_custom_exc((), None)
+
+
+def _nothing(*args: Any, **keywords: Any) -> Callable:
+    """It serves as a decorator too."""
+    return lambda function: None
