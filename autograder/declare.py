@@ -31,10 +31,22 @@ class Check:
 
 class Mistake:
     """A wrong function's body, which may call earlier exercises, or a class's wrong methods.
-    Further bodies are other ways of making the same mistake, and get the same name and hint."""
+    Further bodies are other ways of making the same mistake, and get the same name and hint.
+    With no body, it says what a finding of the same id keeps, such as a rule's symptom."""
 
-    def __init__(self, id: str, hint: str, body: str, *others: str) -> None:
-        self.id, self.hint, self.bodies = id, hint, [body, *others]
+    def __init__(
+        self,
+        id: str,
+        hint: str = "",
+        *bodies: str,
+        keeps: float | None = None,  # its share of the points. By default, the checks decide
+        fails: Check | None = None,  # an answer that fails this check first gets the hint too
+        group: str = "",  # of the report, which a pasted entry must fail like
+    ) -> None:
+        if keeps is not None and not (isinstance(keeps, int | float) and 0 <= keeps < 1):
+            raise ValueError(f"{id} keeps {keeps!r}, but a share is a number from 0 to below 1")
+        self.id, self.hint, self.bodies = id, hint, bodies
+        self.keeps, self.fails, self.group = keeps, fails, group
 
     def sources(self, head: str) -> list[str]:
         bodies = [textwrap.indent(textwrap.dedent(body).strip(), "    ") for body in self.bodies]

@@ -26,6 +26,7 @@ class Finding:
     seed: int | str
     failed: dict[str, str | None]  # the exercises that failed, each with the mistake named
     problem: str
+    lost: float  # points
 
 
 def audit(
@@ -90,5 +91,6 @@ def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer
             if v.status != "passed"
         ]
         problem = failed[0].problem if failed else ""
-        findings.append(Finding(answer, seed, {v.name: v.mistake for v in failed}, problem))
+        lost = sum(v.max_score - v.score for v in failed if v.name == answer.exercise)
+        findings.append(Finding(answer, seed, {v.name: v.mistake for v in failed}, problem, lost))
     return findings

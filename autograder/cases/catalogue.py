@@ -12,7 +12,7 @@ from typing import Any
 from hypothesis.errors import UnsatisfiedAssumption
 
 from autograder.assignment import Assignment
-from autograder.cases import rounding
+from autograder.cases import derived, rounding
 from autograder.declare import Check, Mistake
 from autograder.errors import UserError
 from boostlab import calls, loading
@@ -31,6 +31,7 @@ class Form:
     mistake: Mistake
     source: str
     function: Callable
+    step: str = ""  # the earlier exercise whose mistake it is, if it is derived
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,10 @@ class Trial:
 
     fails: bool | None  # None where rounding decides
     evidence: Any
+
+    @property
+    def is_evidence(self) -> bool:
+        return bool(self.fails) and self.evidence is not UNSTEADY
 
 
 class Exercise:
@@ -52,11 +57,13 @@ class Exercise:
         # The files beside the notebooks are in this package too, as in `from .lab.rules import`.
         package = loading.package(assignment.checks, assignment.source)
         vars(package)["ref"] = SimpleNamespace(**self.reference)
+        self.package = package.__name__
         try:
-            module = importlib.import_module(f"{package.__name__}.{name}")
+            module = importlib.import_module(f"{self.package}.{name}")
             self.checks: list[Check] = list(module.CHECKS)
             self.drivers = [_driver(check) for check in self.checks]
             self.mistakes: list[Mistake] = list(getattr(module, "MISTAKES", []))
+            self.steps: list[str] = list(getattr(module, "STEPS", []))
             ids = [mistake.id for mistake in self.mistakes]
         except Exception as error:
             raise UserError.in_code(self.path, error) from None
@@ -65,6 +72,8 @@ class Exercise:
             raise UserError(f"CHECKS in {self.path} is empty. It needs the ordinary case.")
         if twice := [id for id in ids if ids.count(id) > 1]:
             raise UserError(f"Two mistakes in {self.path} have the id {twice[0]}. Rename one.")
+        if lost := [m.id for m in self.mistakes if m.fails and m.fails not in self.checks]:
+            raise UserError(f"In {self.path}, `fails` of {lost[0]} must be one of its CHECKS.")
 
     def _solutions(self, prepare: Callable) -> dict[str, Any]:
         namespace: dict[str, Any] = {"__name__": "__main__", rounding.NAME: self.rounding}
@@ -90,13 +99,31 @@ class Exercise:
             head = self.assignment.solution(self.name)
         return [self._form(m, source) for m in self.mistakes for source in m.sources(head)]
 
-    def _form(self, mistake: Mistake, source: str) -> Form:
+    @cached_property
+    def derived_forms(self) -> list[Form]:
+        """The solution, with each known mistake of each of its STEPS in place of that step."""
+        found = [each for step in self.steps for each in self._derivations(step)]
+        return [self._form(each.mistake, *each.parts, step=each.step) for each in found]
+
+    def _derivations(self, step: str) -> list[derived.Derivation]:
+        if not inspect.isfunction(self.reference.get(step)):
+            raise UserError(f"STEPS in {self.path} has {step!r}, which is no solution's function.")
+        if not (path := self.assignment.checks / f"{step}.py").is_file():
+            return []  # that exercise was dropped
+        try:
+            mistakes = getattr(importlib.import_module(f"{self.package}.{step}"), "MISTAKES", [])
+        except Exception as error:
+            raise UserError.in_code(path, error) from None
+        return list(derived.derive(self.assignment, self.name, step, mistakes))
+
+    def _form(self, mistake: Mistake, *parts: str, step: str = "") -> Form:
         namespace = dict(self.disturbed)
         try:
-            exec(rounding.compiled(source), namespace)
+            for part in parts:
+                exec(rounding.compiled(part), namespace)
         except Exception as error:
             raise UserError(f"In {self.path}, the mistake {mistake.id} fails: {error!r}") from None
-        return Form(mistake, source, namespace[self.name])
+        return Form(mistake, "\n".join(parts), namespace[self.name], step)
 
     def case(self, check: int, args: list) -> Case:
         """The case for these packed arguments. The reference itself must pass it."""
@@ -149,6 +176,9 @@ class Exercise:
 
     def fault(self, function: Callable, case: Case) -> Fault | None:
         return case.fault(self._run(function, case, 0)[0])
+
+    def crashes(self, function: Callable, case: Case) -> bool:
+        return bool(self._run(function, case, 0)[0].error)
 
     def trial(self, function: Callable, case: Case) -> Trial:
         directions = (0, +1, -1) if self._run(function, case, 0)[1] else (0,)

@@ -31,7 +31,8 @@ class Fingerprints:
 
     def everything(self, name: str, seed: int | str) -> str:
         """While this is the same, the stored cases are fresh."""
-        return files.digest(seed, self._texts(name), self.solutions(name), self.shared)
+        texts = [*self._texts(name), *self._steps(name)]
+        return files.digest(seed, texts, self.solutions(name), self.shared)
 
     def solutions(self, name: str) -> str:
         """The code of the solutions that the exercise or its checks use."""
@@ -48,6 +49,13 @@ class Fingerprints:
         """An exercise's file, then the shared ones."""
         folder = self.assignment.checks
         paths = [folder / f"{name}.py", *sorted(folder.glob("_*.py"))]
+        return [path.read_text("utf-8-sig", "replace") for path in paths]
+
+    def _steps(self, name: str) -> list[str]:
+        """The files of the exercises that this one quotes, as it does in STEPS."""
+        folder = self.assignment.checks
+        quoted = set(re.findall(r"""["'](\w+)["']""", self._texts(name)[0]))
+        paths = [path for path in sorted(folder.glob("*.py")) if path.stem in quoted]
         return [path.read_text("utf-8-sig", "replace") for path in paths]
 
 

@@ -17,8 +17,7 @@ from autograder.cases.catalogue import Exercise, Form, packed
 from autograder.cases.store import Input
 from autograder.declare import SCALE
 from autograder.errors import UserError
-from boostlab.cases import Case, Cases, Check
-from boostlab.values import pack
+from boostlab.cases import Case
 
 POOL = 4  # inputs drawn for each one kept
 SEARCH = (30, 400)  # inputs tried on a mistake in each check: a glance, then a hard look
@@ -187,20 +186,3 @@ def draw(
             )
     distinct = {(case.check, repr(case.args)): case for case in found}
     return sorted(distinct.values(), key=lambda case: case.check)
-
-
-def with_evidence(exercise: Exercise, cases: list[Case]) -> Cases:
-    """The cases as they are stored: with what each known mistake gives on them."""
-    mistakes: dict[str, dict] = {}
-    for form in exercise.forms:
-        trials = [exercise.trial(form.function, case) for case in cases]
-        if any(trial.fails for trial in trials):
-            known = mistakes.setdefault(
-                form.mistake.id, {"hint": form.mistake.hint, "evidence": []}
-            )
-            known["evidence"].append([pack(trial.evidence) for trial in trials])
-    checks = [
-        Check(check.statement, check.share, driver.source if driver else "")
-        for check, driver in zip(exercise.checks, exercise.drivers)
-    ]
-    return Cases(exercise.name, exercise.params, checks, cases, mistakes)

@@ -70,7 +70,8 @@ def _refresh(root: Path, of: str, name: str, targets: list[Target], compare: boo
 
 
 def _make(assignment: Assignment, name: str, targets: list[Target], compare: bool) -> list[str]:
-    from autograder.cases import catalogue, conflicts, generate  # hypothesis is slow to import
+    # hypothesis is slow to import
+    from autograder.cases import catalogue, conflicts, evidence, generate, pasted
 
     exercise, prints = catalogue.Exercise(assignment, name), Fingerprints.of(assignment)
     now = {"strategies": prints.strategies(name), "solutions": prints.solutions(name)}
@@ -83,6 +84,8 @@ def _make(assignment: Assignment, name: str, targets: list[Target], compare: boo
         return all(stored.made_from.get(part, value) == value for part, value in parts.items())
 
     hidden = Stored.read(assignment.hidden_cases, name)
+    if is_same(hidden, strategies=now["strategies"], solutions=now["solutions"]):
+        pasted.check(exercise, hidden)
     smallest = hidden.smallest() if is_same(hidden, strategies=now["strategies"]) else []
     if not (smallest and is_same(hidden, **now)):
         smallest = generate.smallest_inputs(exercise, smallest)
@@ -99,5 +102,5 @@ def _make(assignment: Assignment, name: str, targets: list[Target], compare: boo
         made_from: dict = {"everything": prints.everything(name, target.seed), "seed": seed, **now}
         if target.seed != store.PUBLIC:
             made_from["smallest"] = dict(enumerate(smallest))
-        store.write(target.new, generate.with_evidence(exercise, cases), made_from)
+        store.write(target.new, evidence.record(exercise, cases), made_from)
     return list(dict.fromkeys(found))

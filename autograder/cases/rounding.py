@@ -1,6 +1,7 @@
 """Round as another processor might, to find the cases on which the last bits decide."""
 
 import ast
+from functools import cache
 from types import CodeType
 from typing import Any
 
@@ -56,6 +57,7 @@ class _Wrapper(ast.NodeTransformer):
         return ast.Call(ast.Name(NAME, ast.Load()), [node], []) if is_inexact else node
 
 
+@cache
 def compiled(source: str) -> CodeType:
     """With each inexact result passed through the Rounding."""
     tree = ast.fix_missing_locations(_Wrapper().visit(ast.parse(source)))

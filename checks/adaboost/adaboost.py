@@ -78,6 +78,13 @@ CHECKS = [
     ),
     Check("A point on the threshold gets pos", 1, inputs((2, 3), touching=True), full_run, cases=5),
 ]
+STEPS = [
+    "weakClassifier_predict",
+    "weakClassifier_error",
+    "best_weakClassifier",
+    "compute_alpha",
+    "update_weights",
+]
 
 
 def loop(
@@ -106,78 +113,61 @@ def loop(
 
 
 UNUSED = "row, e = best_weakClassifier(candidates if len(candidates) else h, x, w, label)"
+LAST_ERROR = "weakClassifier_error(*candidates[-1], x, w, label)"
 WRONG = (
     "np.sum(np.dot(alpha[:{0}], [weakClassifier_predict(*r, x) for r in h[:{0}]]) * label < {1})"
 )
 MISTAKES = [
     Mistake(
         "weights-unchanged",
-        "Every round sees the same weights. Are they reset, or is the update thrown away?",
+        "Every round takes the stump of the first round. Are the weights reset, or is their "
+        "update thrown away?",
         loop(update="pass"),
-    ),
-    Mistake(
-        "weights-forgotten",
-        "Each update starts again from uniform weights. It should build on the last ones.",
-        loop(update="w = update_weights(np.ones(len(x)) / len(x), a, says, label)"),
+        keeps=0.25,
     ),
     Mistake(
         "weights-start-at-one",
-        "The first weights should sum to 1, or the first error is a count.",
+        "The first round's error is a count, not a share. Do the first weights sum to 1?",
         loop(start="np.ones(len(x))"),
-    ),
-    Mistake(
-        "weights-not-normalised",
-        "After the update the weights no longer sum to 1, so later errors are too small.",
-        loop(update="w = w * np.exp(-a * says * label)"),
-    ),
-    Mistake(
-        "direction-reversed",
-        "The points that the stump got right gain weight here. Which should?",
-        loop(update="w = update_weights(w, -a, says, label)"),
-    ),
-    Mistake(
-        "one-side-only",
-        "The weights move half as far as they should: wrong points go up, and right ones go down.",
-        loop(update="w = update_weights(w, a / 2, says, label)"),
+        keeps=0.5,
     ),
     Mistake(
         "error-for-alpha",
-        "The update is given the error where it needs alpha.",
+        "The weights move by the error, and not by alpha. Which of the two does the update get?",
         loop(update="w = update_weights(w, e, says, label)"),
-    ),
-    Mistake(
-        "half-dropped",
-        "The weights move twice as far as they should. Is the 1/2 in alpha?",
-        loop(alpha="2 * compute_alpha(e)"),
-    ),
-    Mistake(
-        "base-2",
-        "The alphas use the logarithm to base 2. Which one is ln?",
-        loop(alpha="compute_alpha(e) / np.log(2)"),
+        keeps=0.5,
     ),
     Mistake(
         "unweighted-error",
-        "Alpha comes from the plain share of wrong points. It needs the weighted error.",
+        "The alphas are those of the plain share of wrong points. Does alpha get the weighted "
+        "error?",
         loop(alpha="compute_alpha(np.mean(weakClassifier_predict(*row, x) != label))"),
+        keeps=0.5,
     ),
     Mistake(
         "ensemble-update",
         "The weights follow the whole ensemble here. They should follow the newest stump alone.",
         loop(predict="np.sign(sum(k * weakClassifier_predict(*r, x) for r, k in zip(h, alpha)))"),
+        keeps=0.25,
     ),
     Mistake(
         "normalised-in-loop",
-        "The alphas are rescaled inside the loop. That is allowed only after it.",
+        "The alphas are out of proportion. Are they rescaled inside the loop? That is allowed "
+        "only after it.",
         loop(then="alpha = list(np.array(alpha) / sum(alpha))"),
+        keeps=0.5,
     ),
     Mistake(
         "normalised-before-update",
-        "The update uses a rescaled alpha. Rescale only after the loop.",
+        "The weights move by a rescaled alpha. Is it rescaled before the update? That is allowed "
+        "only after the loop.",
         loop(update="w = update_weights(w, a / sum(alpha), says, label)"),
+        keeps=0.5,
     ),
     Mistake(
         "no-repeats",
-        "A stump that was used before may be the best one again. Keep it among the candidates.",
+        "No stump occurs twice, though one that was used may be the best again. Does it stay "
+        "among the candidates?",
         loop(
             then="candidates = candidates[(candidates != row).any(axis=1)]",
             choose=UNUSED,
@@ -192,50 +182,49 @@ MISTAKES = [
             stop="if e >= 0.5 or not len(candidates): break",
             then="candidates = candidates[(candidates != row).any(axis=1)]",
         ),
+        keeps=0.5,
     ),
     Mistake(
         "one-round-short",
-        "There is one round too few. Check the ends of your loop.",
+        "There is one round too few. Where does your loop start and end?",
         loop(rounds="T - 1"),
+        keeps=0.75,
     ),
     Mistake(
         "one-round-over",
-        "There is one round too many. Check the ends of your loop.",
+        "There is one round too many. Where does your loop start and end?",
         loop(rounds="T + 1"),
+        keeps=0.5,
     ),
     Mistake(
         "first-round-only",
-        "It returns after one round. Is `return` inside the loop?",
+        "Only the first round counts. Is `return` inside the loop?",
         loop(rounds="1"),
+        keeps=0.25,
     ),
     Mistake(
         "stops-at-weak-stump",
-        "It stops while a stump still beats a coin. Any error below 1/2 is of use.",
+        "It stops while a stump still beats a coin. At which error do you stop? Any below 1/2 is "
+        "of use.",
         loop(stop="if 0.4 < e < 0.499: break"),
         loop(stop="if 0.45 < e < 0.499: break"),
+        keeps=0.75,
     ),
     Mistake(
         "perfect-dropped",
-        "The loop stops before the perfect stump is stored.",
+        "A perfect stump is not in the result. Does the loop stop before it is stored?",
         loop(stop="if e == 0: break"),
-    ),
-    Mistake(
-        "no-guard",
-        "A perfect stump gets an infinite alpha here. `compute_alpha` guards against that.",
-        loop(alpha="0.5 * np.log((1 - e) / np.float64(e))"),
     ),
     Mistake(
         "threshold-truncated",
         "The thresholds in `h` are cut to whole numbers. What is its dtype?",
         loop(result="np.array(h, int), np.array(alpha)"),
+        keeps=0.25,
     ),
     Mistake(
         "strict-threshold",
         hints.STRICT,
         loop(predict="np.where(x[:, int(row[1])] > row[0], row[2], -row[2])"),
-    ),
-    Mistake(
-        "pos-ignored", hints.NO_POS, loop(predict="weakClassifier_predict(row[0], row[1], 1, x)")
     ),
     Mistake(
         "float-dim",
@@ -244,7 +233,7 @@ MISTAKES = [
     ),
     Mistake(
         "stops-when-error-rises",
-        "The training error may rise or stall on its way down. That is no reason to stop.",
+        "It stops where the training error rises or stalls. That is no reason to stop.",
         *[
             loop(
                 then=f"if t and {WRONG.format('t + 1', tie)} {sign} {WRONG.format('t', tie)}: break"
@@ -252,30 +241,49 @@ MISTAKES = [
             for tie in (-1e-9, 1e-9)
             for sign in (">", ">=")
         ],
+        keeps=0.75,
     ),
     Mistake(
         "stops-at-good-stump",
-        "A small error is not yet a perfect stump. Stop early only at exactly 0.",
+        "It stops at a small error, which is not yet a perfect stump. Do you stop only at exactly "
+        "0?",
         loop(then="if e < 0.01: break"),
     ),
     Mistake(
         "classes-balanced",
-        "The first weights are uniform over the points, whatever their class.",
+        "The two classes weigh the same in the first round. Are your first weights uniform over "
+        "the points?",
         loop(start="np.array([1 / len(set(label)) / np.sum(label == y) for y in label])"),
+        keeps=0.75,
     ),
     Mistake(
         "last-candidate-updates",
-        "The update uses the last candidate tried, not the one that was chosen.",
+        "The weights follow the last candidate, not the chosen one. Is its prediction left over "
+        "from the search?",
         loop(predict="weakClassifier_predict(*candidates[-1], x)"),
-    ),
-    Mistake(
-        "base-10",
-        "The alphas use the logarithm to base 10. Which one is ln?",
-        loop(alpha="compute_alpha(e) / np.log(10)"),
+        keeps=0.5,
     ),
     Mistake(
         "error-stored",
         "`alpha` holds each round's error, not its alpha.",
         loop(then="alpha[-1] = e"),
+        keeps=0.5,
     ),
+    Mistake(
+        "last-candidate-alpha",
+        "The first stump is the best one, but its alpha is that of the last candidate. Is its "
+        "error left over from the search?",
+        loop(alpha=f"compute_alpha({LAST_ERROR})"),
+        loop(alpha=f"abs(compute_alpha({LAST_ERROR}))"),
+        keeps=0.5,
+    ),
+    Mistake("negative-alpha", keeps=0.75),
+    Mistake("stops-early", keeps=0.5),
+    Mistake(
+        "perfect-stump",
+        "It is right until one stump gets every point right. What does your alpha do at an error "
+        "of 0? `compute_alpha` guards against that.",
+        fails=CHECKS[3],
+    ),
+    Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[5]),
 ]

@@ -42,6 +42,7 @@ CHECKS = [
     Check("Finds a perfect stump", 0.5, inputs(least=0), best, cases=4),
     Check("A point on the threshold gets pos", 0.5, inputs(touching=True), best),
 ]
+STEPS = ["weakClassifier_predict", "weakClassifier_error"]
 
 ERRORS = "e = np.array([weakClassifier_error(*c, x, weight, label) for c in candidates])\n"
 LEAST = "return candidates[e.argmin()], e.min()"
@@ -51,20 +52,24 @@ MISTAKES = [
         "maximum",
         "This finds the worst candidate. Which way should the comparison point?",
         ERRORS + "return candidates[e.argmax()], e.max()",
+        keeps=0.5,
     ),
     Mistake(
         "index-for-row",
-        "This is the candidate's index. Return its three numbers.",
+        "The error is right, but the first item is no row. Is it the candidate's index? Return "
+        "its three numbers.",
         ERRORS + "return e.argmin(), e.min()",
+        keeps=0.75,
     ),
     Mistake(
         "pair-swapped",
         "The order is (row, error).",
         ERRORS + "return e.min(), candidates[e.argmin()]",
+        keeps=0.75,
     ),
     Mistake(
         "row-only",
-        "Return two things: the row, and its error.",
+        "The result is no pair. Do you return both the row and its error?",
         ERRORS + "return candidates[e.argmin()]",
     ),
     Mistake(
@@ -73,36 +78,43 @@ MISTAKES = [
         ERRORS + "return candidates[e.argmin()], e[-1]",
         ERRORS + "last = e[candidates[:, 2] > 0][-1]\n"
         "return candidates[e.argmin()], min(last, 1 - last)",
+        keeps=0.5,
     ),
     Mistake(
         "last-row",
         "The error is the least one, but the row is the last one tried.",
         ERRORS + "return candidates[-1], e.min()",
+        keeps=0.5,
     ),
     Mistake(
         "best-not-updated",
-        "Each candidate is compared with the start value, not with the best so far.",
+        "The last candidate always wins. Is each one compared with the start value, and not with "
+        "the best so far?",
         ERRORS + "i = np.flatnonzero(e < np.inf)[-1]\nreturn candidates[i], e[i]",
+        keeps=0.25,
     ),
     Mistake(
         "first-candidate",
-        "Only the first candidate is looked at. Is `return` inside the loop?",
+        "The first candidate always wins. Is `return` inside the loop?",
         ERRORS + "return candidates[0], e[0]",
     ),
     Mistake(
         "first-good-enough",
         "The search ends at the first stump that beats a coin. A better one may follow.",
         ERRORS + "i = (e < 0.5).argmax()\nreturn candidates[i], e[i]",
+        keeps=0.25,
     ),
     Mistake(
         "last-skipped",
-        "The last candidate is never tried. Check the ends of your loop.",
+        "The last candidate never wins. Where does your loop end?",
         ERRORS + "e = e[:-1]\n" + LEAST,
+        keeps=0.75,
     ),
     Mistake(
         "first-skipped",
-        "The first candidate can never win. Check the ends of your loop.",
+        "The first candidate never wins. Where does your loop start?",
         ERRORS + "e[0] = 9\n" + LEAST,
+        keeps=0.75,
     ),
     Mistake(
         "starts-at-half",
@@ -120,13 +132,15 @@ MISTAKES = [
     ),
     Mistake(
         "sign-not-flipped",
-        "The error belongs to the flipped stump, but the row was not flipped.",
+        "The error is the least one, but the row has the other sign. Do you flip the error, and "
+        "not the row?",
         ERRORS + "i = np.minimum(e, 1 - e).round(9).argmin()\nreturn candidates[i], e.min()",
         ERRORS + "t, d, _ = candidates[e.argmin()]\nreturn (t, d, 1), e.min()",
+        keeps=0.5,
     ),
     Mistake(
         "errors-rounded",
-        "Errors that are close are treated as equal. Compare them as they are.",
+        "Errors that are close are treated as equal. Are they rounded?",
         ERRORS + "i = e.round(2).argmin()\nreturn candidates[i], e[i]",
         ERRORS + "i = e.round(3).argmin()\nreturn candidates[i], e[i]",
     ),
@@ -137,23 +151,28 @@ MISTAKES = [
         ERRORS
         + "i = np.argmin([np.sum(weakClassifier_predict(*c, x) != label) for c in candidates])\n"
         "return candidates[i], e[i]",
+        keeps=0.25,
     ),
     Mistake(
         "threshold-truncated",
-        "The row's threshold is cut to a whole number.",
+        "The row is no candidate. Is its threshold cut to a whole number?",
         ERRORS + "return candidates[e.argmin()].astype(int), e.min()",
+        keeps=0.25,
     ),
     Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
     Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
     Mistake(
         "one-sign-tried",
-        "Only half of the candidates are tried. The best one may have either sign.",
+        "The winner is the best of only half the candidates. Do you try both signs?",
         ERRORS + "e[candidates[:, 2] < 0] = 9\n" + LEAST,
         ERRORS + "e[1::2] = 9\n" + LEAST,
+        keeps=0.5,
     ),
     Mistake(
         "accuracy-returned",
         "The row is right, but the number is its accuracy, not its error.",
         ERRORS + "return candidates[e.argmin()], 1 - e.min()",
+        keeps=0.75,
     ),
+    Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[3]),
 ]

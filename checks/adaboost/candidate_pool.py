@@ -41,68 +41,88 @@ def rows(steps: str, dims: str = "x.T", signs: str = "1, -1", row: str = "t, d, 
 
 
 MISTAKES = [
-    Mistake("one-sign", hints.ONE_SIGN, rows("v", signs="1")),
-    Mistake("zero-one-sign", "The two signs are +1 and -1, not 0 and 1.", rows("v", signs="0, 1")),
+    Mistake("one-sign", hints.ONE_SIGN, rows("v", signs="1"), keeps=0.5),
+    Mistake(
+        "zero-one-sign",
+        "The two signs are +1 and -1, not 0 and 1.",
+        rows("v", signs="0, 1"),
+        keeps=0.25,
+    ),
     Mistake(
         "two-dimensions",
         hints.TWO_DIMS,
         rows("v", dims="[x[:, 0], x[:, 1]]"),
         rows("v", dims="x.T[:2]"),
+        keeps=0.75,
     ),
-    Mistake("first-dimension-only", hints.FIRST_DIM, rows("v", dims="x.T[:1]")),
-    Mistake("last-dimension-skipped", hints.SKIPS_LAST, rows("v", dims="x.T[:-1]")),
-    Mistake("dim-first", hints.DIM_FIRST, rows("v", row="d, t, s")),
+    Mistake("first-dimension-only", hints.FIRST_DIM, rows("v", dims="x.T[:1]"), keeps=0.25),
+    Mistake("last-dimension-skipped", hints.SKIPS_LAST, rows("v", dims="x.T[:-1]"), keeps=0.5),
+    Mistake("dim-first", hints.DIM_FIRST, rows("v", row="d, t, s"), keeps=0.25),
     Mistake(
         "last-gap-missed",
         "The gap below the largest value has no threshold. "
         "With `>=`, which end of a gap splits it?",
         rows("v[:-1]"),
+        keeps=0.75,
     ),
     Mistake(
-        "first-gap-missed", "The gap above the smallest value has no threshold.", rows("v[2:]")
+        "first-gap-missed",
+        "The gap above the smallest value has no threshold.",
+        rows("v[2:]"),
+        keeps=0.75,
     ),
     Mistake(
         "unsorted-midpoints",
-        "These midpoints lie between neighbouring rows, not neighbouring values.",
+        "Some gaps have no threshold. Do your midpoints lie between neighbouring rows, and not "
+        "neighbouring values?",
         rows("(column[1:] + column[:-1]) / 2"),
+        keeps=0.5,
     ),
     Mistake(
         "half-gaps",
-        "This is half the width of each gap, not the point in its middle.",
+        "Most gaps have no threshold. Do you take half the width of each gap, and not the point "
+        "in its middle?",
         rows("np.diff(v) / 2"),
+        keeps=0.25,
     ),
     Mistake(
         "even-grid",
-        "An even grid can miss a narrow gap. Let the data's values place the thresholds.",
+        "Narrow gaps have no threshold. Are yours on an even grid? Let the data's values place "
+        "them.",
         rows("np.linspace(v[0], v[-1], len(x))"),
+        keeps=0.1,
     ),
     Mistake(
         "values-rounded",
-        "Rounding merges values that are close but distinct.",
+        "Values that are close have no threshold between them. Are they rounded?",
         rows("v.round(2)"),
         rows("v.round(3)"),
         rows("v.round(1)"),
         rows("v.round(4)"),
+        keeps=0.75,
     ),
     Mistake(
         "fixed-margin",
-        "A fixed step to the side can jump over a narrow gap.",
+        "Narrow gaps have no threshold. Do you step a fixed distance to the side of each value?",
         rows("v - 0.001"),
         *[
             rows(f"v {step}")
             for step in ("+ 0.001", "+ 1e-4", "- 1e-4", "+ 0.01", "- 0.01", "+ 0.5", "- 0.5")
         ],
+        keeps=0.75,
     ),
     Mistake(
         "threshold-truncated",
-        "The thresholds are cut to whole numbers. What is your array's dtype?",
+        "Gaps that hold no whole number have no threshold. What is your array's dtype?",
         rows("v", row="int(t), d, s"),
+        keeps=0.5,
     ),
     Mistake(
         "too-many",
-        "There are more rows than splits. One threshold a gap is enough.",
+        "There are more rows than splits. Does a gap get more than one threshold?",
         rows("x.ravel()"),
         rows("np.unique(x)"),
         rows("[*column, *(v[1:] + v[:-1]) / 2]"),
     ),
+    *hints.RELATIONS,
 ]

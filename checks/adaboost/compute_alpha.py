@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 from autograder.declare import Check, Mistake
 from boostlab.rules import Numbers, Signed
 
+from . import _hints as hints
 from . import ref
 
 
@@ -27,7 +28,9 @@ CHECKS = [
 
 GUARD = "e = min(max(error, 1e-10), 1 - 1e-10)\n"
 FORMULA = "return 0.5 * np.log((1 - e) / e)"
-NO_GUARD = "What does the formula do at an error of 0, or of 1? Keep it a little away from both."
+NO_GUARD = (
+    "It fails at an error of 0 and of 1. What does the formula do there? Keep away from both."
+)
 MISTAKES = [
     Mistake(
         "no-guard",
@@ -38,28 +41,30 @@ MISTAKES = [
     ),
     Mistake(
         "infinite-at-ends",
-        "An infinite alpha turns the next weights into nan. Keep it finite.",
+        "A perfect stump gets an infinite alpha, which turns the next weights into nan. Where is "
+        "your guard?",
         "e = np.float64(error)\n" + FORMULA,
     ),
     Mistake(
         "no-guard-at-one",
-        "An error of 0 is handled. What is the logarithm of, at an error of 1?",
+        "An error of 0 is handled, but not one of 1. What do you take the logarithm of there?",
         "e = max(error, 1e-10)\n" + FORMULA,
         "import math\nreturn 0.5 * math.log((1 - error) / max(error, 1e-10))",
     ),
     Mistake(
         "no-guard-at-zero",
-        "An error of 1 is handled. What do you divide by, at an error of 0?",
+        "An error of 1 is handled, but not one of 0. What do you divide by there?",
         "e = min(error, 1 - 1e-10)\n" + FORMULA,
         "e = np.clip(error, 0, 1 - 1e-10)\n" + FORMULA,
     ),
     Mistake(
         "guard-too-wide",
-        "The guard is so wide that it changes errors near 0.001 and 0.999.",
+        "The alphas are off for errors near 0.001 and 0.999. Is your guard too wide?",
         "e = min(max(error, 0.01), 0.99)\n" + FORMULA,
         *[f"e = np.clip(error, {g}, 1 - {g})\n" + FORMULA for g in (0.005, 0.05)],
         *[f"return 0.5 * np.log((1 - error + {g}) / (error + {g}))" for g in (1e-5, 1e-4, 1e-3)],
         "e = np.clip(error, 0.002, 0.998)\n" + FORMULA,
+        keeps=0.75,
     ),
     Mistake(
         "zero-at-ends",
@@ -74,46 +79,65 @@ MISTAKES = [
     ),
     Mistake(
         "half-dropped",
-        "Your alphas are twice as large as they should be.",
+        "Your alphas are twice as large as they should be. Is the 1/2 there?",
         GUARD + "return np.log((1 - e) / e)",
+        keeps=0.5,
     ),
     Mistake(
         "ratio-inverted",
         "A good stump gets a negative alpha here. Which way up is the ratio?",
         GUARD + "return 0.5 * np.log(e / (1 - e))",
+        keeps=0.5,
     ),
     Mistake(
         "base-2",
-        "This is the logarithm to base 2. Which one is ln?",
+        "Your alphas are 1.44 times too large. Is your logarithm to base 2, and not ln?",
         GUARD + "return 0.5 * np.log2((1 - e) / e)",
+        keeps=0.5,
     ),
     Mistake(
         "base-10",
-        "This is the logarithm to base 10. Which one is ln?",
+        "Your alphas are 2.3 times too small. Is your logarithm to base 10, and not ln?",
         GUARD + "return 0.5 * np.log10((1 - e) / e)",
+        keeps=0.5,
     ),
-    Mistake("no-logarithm", "The logarithm is missing.", GUARD + "return 0.5 * (1 - e) / e"),
+    Mistake(
+        "no-logarithm",
+        "Your alphas are half of the ratio itself. Where is the logarithm?",
+        GUARD + "return 0.5 * (1 - e) / e",
+        keeps=0.25,
+    ),
     Mistake(
         "half-inside",
-        "The 1/2 multiplies the logarithm, not the ratio inside it.",
+        "Your alphas are the logarithm of half the ratio. Is the 1/2 inside the brackets?",
         GUARD + "return np.log(0.5 * (1 - e) / e)",
+        keeps=0.5,
     ),
     Mistake(
         "brackets",
-        "Check the brackets: the whole ratio goes inside the logarithm.",
+        "Your alphas are those of the formula with other brackets. Is the whole ratio inside the "
+        "logarithm?",
         GUARD + "return 0.5 * np.log(1 - e) / e",
         GUARD + "return 0.5 * np.log(1 - e / e)",
         GUARD + "return 0.5 * np.log(1 - e) - np.log(e)",
         GUARD + "return 0.5 * np.log(1 - e) / np.log(e)",
+        keeps=0.25,
     ),
     Mistake(
         "never-negative",
-        "A stump that is worse than a coin should get a negative alpha.",
+        "A stump that is worse than a coin gets a positive alpha. Do you take an absolute value?",
         GUARD + "return abs(0.5 * np.log((1 - e) / e))",
     ),
     Mistake(
         "zero-above-half",
-        "The formula holds above 1/2 too, where alpha is negative.",
+        "Errors above 1/2 get an alpha of 0. The formula holds there too, and alpha is negative.",
         "e = min(max(error, 1e-10), 0.5)\n" + FORMULA,
     ),
+    Mistake(
+        "perfect-stump",
+        "The formula is right, but not at an error of 0. Does your guard keep alpha finite and "
+        "positive there?",
+        fails=CHECKS[2],
+    ),
+    *hints.RELATIONS,
 ]

@@ -12,7 +12,7 @@ from .lab.rules import TournamentCurve
 @st.composite
 def inputs(draw: st.DrawFn, uneven: bool = False, odd: bool = False) -> tuple:
     data, T = Data(draw, n=(1, 6, 30), touching=odd), size(draw, 1, 5 if uneven else 4, 4)
-    classes = data.classes((2, 4, 5), odd)
+    classes = data.classes((2 if odd else 3, 4, 5), odd)
     models = data.models(classes, (1, 5) if uneven else (T, T))
     by_round = [winners(models, data.x, t) for t in range(1, T + 1)]
     clear = np.array([[len(tied) == 1 for tied in row] for row in by_round]).all(axis=0)
@@ -42,6 +42,7 @@ CHECKS = [
         cases=5,
     ),
 ]
+STEPS = ["weakClassifier_predict", "strong_classify", "one_vs_one_vote"]
 
 
 def errors(
@@ -66,43 +67,53 @@ MISTAKES = [
         "whole-models",
         "Every entry uses the whole models. Entry t - 1 should use t stumps of each.",
         errors("h, alpha"),
+        keeps=0.25,
     ),
     Mistake(
         "each-stump-alone",
         "Each model uses its t-th stump alone, not its first t.",
         errors("h[t - 1 : t], alpha[t - 1 : t]"),
+        keeps=0.25,
     ),
     Mistake(
         "last-stumps",
         "Each model uses its last t stumps, not its first t.",
         errors("h[-t:], alpha[-t:]"),
+        keeps=0.5,
     ),
     Mistake(
         "one-round-late",
         "The first entry uses no stump at all. How many rows does `h[:0]` have?",
         errors(rounds="T"),
+        keeps=0.5,
     ),
     Mistake(
-        "one-round-early", "The first entry already uses two stumps.", errors(rounds="2, T + 2")
+        "one-round-early",
+        "The first entry already uses two stumps.",
+        errors(rounds="2, T + 2"),
+        keeps=0.5,
     ),
     Mistake(
         "last-round-missing",
-        "The entry for round T is missing. Check the ends of your loop.",
+        "The entry for round T is missing. Where does your loop end?",
         errors(rounds="1, T"),
+        keeps=0.75,
     ),
     Mistake(
         "models-overwritten",
-        "The models are cut in place, so later rounds have only one stump left.",
+        "Every entry is that of the first round. Are the models cut in place?",
         errors("h[:1], alpha[:1]"),
+        keeps=0.5,
     ),
     Mistake(
         "short-models-dropped",
-        "A model with fewer than t stumps still votes, with all that it has.",
+        "A model with fewer than t stumps does not vote. It should, with all that it has.",
         errors(keep="len(h) >= t"),
     ),
     Mistake(
         "short-models-overrun",
-        "A model may have fewer than t stumps. A slice stops at the end; an index does not.",
+        "It fails where a model has fewer than t stumps. Do you index where a slice would stop at "
+        "the end?",
         errors("h[range(t), :], alpha[:t]"),
     ),
     Mistake(
@@ -117,31 +128,42 @@ MISTAKES = [
         errors(rounds=f"1, min(T, max({LENGTHS})) + 1"),
         errors(rounds=f"1, min(T, *({LENGTHS})) + 1"),
     ),
-    Mistake("accuracy", hints.ACCURACY, errors(measure="np.mean(g == label)")),
-    Mistake("counts-points", hints.COUNT, errors(measure="np.sum(g != label)")),
+    Mistake("accuracy", hints.ACCURACY, errors(measure="np.mean(g == label)"), keeps=0.5),
+    Mistake("counts-points", hints.COUNT, errors(measure="np.sum(g != label)"), keeps=0.75),
     Mistake(
         "class-distance",
-        "Class numbers are names. A wrong class counts once, however far its number is.",
+        "A wrong class counts by how far off its number is. Class numbers are names, so count it "
+        "once.",
         errors(measure="np.mean(abs(g - label))"),
+        keeps=0.25,
     ),
     Mistake(
         "classes-from-label",
-        "`label` may lack some classes, which can still win. Take the classes from `models`.",
+        "Classes that `label` lacks never win. Do you take the classes from `models`?",
         errors(keep="set(pair) <= set(label) or len(set(label)) < 2"),
     ),
     Mistake(
         "averaged-by-class",
         "The error is averaged over the classes. Every point should count the same.",
         errors(measure="np.mean([np.mean(g[label == c] != c) for c in set(label)])"),
+        keeps=0.5,
     ),
     Mistake(
         "percent",
         "This is in percent. A share goes from 0 to 1.",
         errors(measure="100 * np.mean(g != label)"),
+        keeps=0.75,
     ),
     Mistake(
         "last-stump-repeated",
-        "A short model is not padded. Repeating its last stump changes its vote.",
+        "A short model's last stump votes more than once. Is the model padded?",
         errors("h.take(range(t), 0, mode='clip'), alpha.take(range(t), mode='clip')"),
     ),
+    Mistake(
+        "odd-classes",
+        "It is right while the classes are 0, 1, 2 and so on, and all are in `label`. Do you take "
+        "them from the keys of `models`?",
+        fails=CHECKS[2],
+    ),
+    *hints.RELATIONS,
 ]

@@ -21,8 +21,8 @@ def problems(x: np.ndarray, label: np.ndarray) -> Problems:
 
 
 CHECKS = [
-    Check("Makes one problem for each pair of classes", 4, inputs(odd=False), problems, large=1),
-    Check("Class numbers may be any integers", 2, inputs(odd=True), problems, cases=12),
+    Check("Makes one problem for each pair of classes", 4.5, inputs(odd=False), problems, large=1),
+    Check("Class numbers may be any integers", 1.5, inputs(odd=True), problems, cases=12),
 ]
 
 
@@ -42,19 +42,26 @@ def pairs(
     """
 
 
-COLLIDE = "The second relabelling catches values that the first has just written."
+COLLIDE = "Some pairs get one label only. Does a second relabelling catch what the first wrote?"
 MISTAKES = [
-    Mistake("signs-swapped", hints.BACKWARDS, pairs(signs="np.where(y == a, -1, 1)")),
+    Mistake("signs-swapped", hints.BACKWARDS, pairs(signs="np.where(y == a, -1, 1)"), keeps=0.5),
     Mistake(
-        "zero-one", "The labels of a pair are +1 and -1, not 1 and 0.", pairs(signs="1 * (y == a)")
+        "zero-one",
+        "The labels of a pair are +1 and -1, not 1 and 0.",
+        pairs(signs="1 * (y == a)"),
+        keeps=0.5,
     ),
     Mistake(
         "labels-kept",
         "The rows still carry their class numbers. Boosting needs +1 and -1.",
         pairs(signs="y"),
+        keeps=0.5,
     ),
     Mistake(
-        "relabelling-collides", COLLIDE, pairs(signs="np.where(np.where(y == a, 1, y) == b, -1, 1)")
+        "relabelling-collides",
+        COLLIDE,
+        pairs(signs="np.where(np.where(y == a, 1, y) == b, -1, 1)"),
+        keeps=0.75,
     ),
     Mistake(
         "relabelling-collides-negative",
@@ -65,31 +72,39 @@ MISTAKES = [
         "one-against-all",
         "Every problem keeps all the rows. Keep only those of its two classes.",
         pairs(keep="label == label"),
+        keeps=0.25,
     ),
     Mistake(
         "classes-between",
         "The rows of the classes between `a` and `b` are kept too.",
         pairs(keep="(label >= a) & (label <= b)"),
+        keeps=0.5,
     ),
     Mistake(
-        "both-orders", "Each pair appears twice, as (a, b) and as (b, a).", pairs(among="a != b")
+        "both-orders",
+        "Each pair appears twice, as (a, b) and as (b, a).",
+        pairs(among="a != b"),
+        keeps=0.5,
     ),
     Mistake(
         "paired-with-itself",
         "A class is paired with itself. Where should the inner loop start?",
         pairs(among="a <= b"),
+        keeps=0.5,
     ),
     Mistake(
         "neighbours-only",
         "Only neighbouring classes are paired. Every class must meet every other.",
         pairs(among="c.index(b) == c.index(a) + 1"),
+        keeps=0.25,
     ),
     Mistake(
         "last-class-skipped",
-        "The last class is in no pair. Check the ends of your loops.",
+        "The last class is in no pair. Where do your loops end?",
         pairs("np.unique(label)[:-1]"),
+        keeps=0.5,
     ),
-    Mistake("classes-numbered", hints.NUMBERED, pairs("range(len(set(label)))")),
+    Mistake("classes-numbered", hints.NUMBERED, pairs("range(len(set(label)))"), fails=CHECKS[1]),
     Mistake("classes-up-to-max", hints.NUMBERED, pairs("range(label.max() + 1)")),
     Mistake(
         "classes-min-to-max",
@@ -98,18 +113,20 @@ MISTAKES = [
     ),
     Mistake(
         "classes-unsorted",
-        "Some pairs have a > b. Sort the classes first.",
+        "Some pairs have a > b. Are the classes sorted first?",
         pairs("dict.fromkeys(label)", "c.index(a) < c.index(b)"),
+        keeps=0.75,
     ),
     Mistake(
         "classes-from-set",
-        "Some pairs have a > b: a set has no order. Sort the classes first.",
+        "Some pairs have a > b. Do they come from a set, which has no order?",
         pairs("set(label.tolist())", "c.index(a) < c.index(b)"),
     ),
     Mistake(
         "rows-out-of-order",
         "The rows and their labels are not in the same order.",
         pairs(rows="np.vstack([x[label == a], x[label == b]])"),
+        keeps=0.5,
     ),
     Mistake(
         "positions-for-classes",
@@ -120,13 +137,30 @@ MISTAKES = [
         "all-rows-kept",
         "The labels are those of the pair, but `x_ab` still has every row.",
         pairs(rows="x"),
+        keeps=0.5,
     ),
     Mistake(
         "repeats-dropped",
-        "Rows that are equal are all kept: each is a point of its own.",
+        "Equal rows occur only once. Each is a point of its own, so keep them all.",
         pairs(
             keep="[i for i in np.unique(np.c_[x, label], axis=0, return_index=True)[1] "
             "if label[i] in (a, b)]"
         ),
+        keeps=0.75,
+    ),
+    Mistake(
+        "pairs-leak",
+        "The first pair is right, and later ones lack rows. Are `x` and `label` overwritten by "
+        "those of one pair?",
+        """
+        from itertools import combinations
+        problems = []
+        for a, b in combinations(np.unique(label), 2):
+            keep = (label == a) | (label == b)
+            x, label = x[keep], label[keep]
+            problems.append((a, b, x, np.where(label == a, 1, -1)))
+        return problems
+        """,
+        keeps=0.5,
     ),
 ]

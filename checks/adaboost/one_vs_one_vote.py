@@ -12,9 +12,11 @@ from .lab.rules import Tournament
 
 
 @st.composite
-def inputs(draw: st.DrawFn, odd: bool = False, ties: bool = False, **how: Any) -> tuple:
+def inputs(
+    draw: st.DrawFn, classes: tuple = (3, 5, 6), odd: bool = False, ties: bool = False, **how: Any
+) -> tuple:
     data = Data(draw, n=(1, 7, 40), **how)
-    models = data.models(data.classes((2, 5, 6), odd), (1, 3, 3), TIED if ties else ALPHAS)
+    models = data.models(data.classes(classes, odd), (1, 3, 3), TIED if ties else ALPHAS)
     clear = [ties or len(classes) == 1 for classes in winners(models, data.x)]
     require(any(clear))
     return models, data.x[clear]
@@ -29,16 +31,18 @@ def tournament(models: dict, x: np.ndarray) -> Tournament:
 
 
 CHECKS = [
-    Check("Gives the class that wins most duels", 5, inputs(), tournament, cases=12, large=1),
-    Check("Class numbers may be any integers", 2, inputs(odd=True), tournament, cases=6),
+    Check("Gives the class that wins most duels", 6, inputs(), tournament, cases=12, large=1),
+    Check("Class numbers may be any integers", 1, inputs(odd=True), tournament, cases=6),
     Check(
         "Copes with ties, and points on a threshold",
-        1,
+        0.5,
         inputs(ties=True, touching=True),
         tournament,
         cases=6,
     ),
+    Check("Copes with only two classes", 0.5, inputs((2, 2)), tournament, cases=3),
 ]
+STEPS = ["weakClassifier_predict", "strong_classify"]
 
 
 def vote(
@@ -65,37 +69,39 @@ SCORE = "sum(k * weakClassifier_predict(*row, x) for row, k in zip(h, alpha))"
 MISTAKES = [
     Mistake(
         "signs-swapped",
-        "The losers are counted: +1 means that `a` wins, and most wins is best.",
+        "The class that loses most duels is chosen. Does +1 count for `a`, and is most wins best?",
         vote("s < 0, s > 0"),
+        keeps=0.5,
     ),
     Mistake(
         "scores-summed",
         "The sizes of the votes are added up. A duel counts once, however clear it was.",
         vote("s, -s", says=SCORE),
+        keeps=0.5,
     ),
     Mistake(
         "winning-scores-summed",
         "The sizes of the votes are added up. A duel counts once, however clear it was.",
         vote("s.clip(0), (-s).clip(0)", says=SCORE),
+        keeps=0.5,
     ),
     Mistake(
-        "only-a-scores", "`b` never gets a win. What does a vote of -1 mean?", vote("s > 0, 0")
+        "only-a-scores",
+        "`b` never gets a win. What does a vote of -1 mean?",
+        vote("s > 0, 0"),
+        keeps=0.25,
     ),
     Mistake(
         "wins-overwritten",
-        "Each duel overwrites the earlier ones. Wins should add up.",
+        "Only the last duel of each class counts. Does your loop add, or overwrite?",
         vote(add="="),
-    ),
-    Mistake("unweighted-vote", hints.UNWEIGHTED, vote(says="strong_classify(h, alpha**0, x)")),
-    Mistake(
-        "first-stump-only",
-        "Only the first stump of each model is used.",
-        vote(says="weakClassifier_predict(*h[0], x)"),
+        keeps=0.25,
     ),
     Mistake(
         "models-cut-short",
         "Every model is cut to the length of the shortest.",
         vote(says="strong_classify(h[: min(len(m[1]) for m in models.values())], alpha, x)"),
+        keeps=0.5,
     ),
     Mistake(
         "index-for-class",
@@ -104,23 +110,27 @@ MISTAKES = [
     ),
     Mistake(
         "class-as-column",
-        "A class number is used as a column number. It may be negative or large.",
+        "It fails for class numbers that are negative. Is a class number used as a column number?",
         vote(classes="range(max(max(models)) + 1)", column="int"),
     ),
     Mistake(
         "classes-numbered",
         hints.NUMBERED,
         vote(classes="range(len(np.unique(list(models))))", column="int"),
+        fails=CHECKS[1],
     ),
     Mistake(
         "wrong-axis",
-        "The maximum is taken over the points. Take it over the classes.",
+        "There is one result for each class, not for each point. Along which axis is the maximum "
+        "taken?",
         vote(result="c[wins.argmax(axis=0) % len(c)]"),
+        keeps=0.25,
     ),
     Mistake(
         "counts-for-class",
         "This is the number of wins. Return the class that has them.",
         vote(result="wins.max(axis=1)"),
+        keeps=0.5,
     ),
     Mistake(
         "knockout",
@@ -133,27 +143,46 @@ MISTAKES = [
             best = np.where(stays, best, b)
         return best
         """,
+        keeps=0.25,
     ),
     Mistake(
         "last-duel-only",
         "Only the last duel counts. Does your loop add, or overwrite?",
         "(a, b), model = list(models.items())[-1]\n"
         "return np.where(strong_classify(*model, x) > 0, a, b)",
+        keeps=0.1,
     ),
     Mistake(
         "last-class-missing",
-        "The largest class is never an `a`. Take the classes from both halves of the keys.",
+        "The largest class never wins. Do you take the classes from both halves of the keys?",
         vote(result="c[wins[:, :-1].argmax(axis=1)]"),
+        keeps=0.5,
     ),
     Mistake(
         "negative-classes",
-        "Class numbers may be negative, so they cannot index a table of counts.",
+        "It fails for class numbers that are negative. Do they index a table of counts, as in "
+        "`np.bincount`?",
         "won = [np.where(strong_classify(*m, x) > 0, *pair) for pair, m in models.items()]\n"
         "return [np.bincount(column).argmax() for column in np.transpose(won)]",
     ),
     Mistake(
         "order-assumed",
-        "The pairs in `models` may come in any order. Read each pair from its key.",
+        "The models are matched with other pairs. Do you read each pair from its key? They may "
+        "come in any order.",
         "\n        models = dict(zip(sorted(models), models.values()))" + vote(),
+    ),
+    Mistake(
+        "tally-by-models",
+        "It fails for two classes, and where class numbers have gaps. Does your tally have a "
+        "column for each model, and not for each class?",
+        vote(classes="range(len(models))", column="int"),
+        fails=CHECKS[3],
+    ),
+    Mistake(
+        "duels-leak",
+        "Each duel is decided by the votes of the earlier ones too. Does the sum start at 0 for "
+        "each pair?",
+        "\n        total = 0" + vote(says=f"(total := total + {SCORE})"),
+        keeps=0.5,
     ),
 ]

@@ -39,40 +39,58 @@ MISTAKES = [
     ),
     Mistake(
         "other-figure",
-        "The drawing went elsewhere. Draw on the `ax` that you are given.",
+        "Nothing is on the `ax` that you are given. Does `plt.figure()` or `plt.subplots()` open "
+        "another, or does `plt.clf()` wipe it?",
         "_, ax = plt.subplots()\nax.plot(errors)" + LABELS,
+        "plt.clf()\nax.plot(errors)" + LABELS,
     ),
     Mistake(
         "axes-swapped",
         "The round goes across, and the error goes up.",
         "ax.plot(errors, range(len(errors)))" + LABELS,
+        keeps=0.5,
     ),
     Mistake(
         "accuracy",
         "This is the accuracy. Draw the errors as they are given.",
         "ax.plot(1 - errors)" + LABELS,
+        keeps=0.5,
     ),
     Mistake(
         "percent",
         "The errors are multiplied by 100, but the label does not say %.",
         "ax.plot(100 * errors)" + LABELS,
+        keeps=0.75,
     ),
     Mistake(
         "sorted",
         "The errors are sorted. Keep them in the order of their rounds.",
         "ax.plot(np.sort(errors)[::-1])" + LABELS,
+        keeps=0.25,
     ),
-    Mistake("reversed", "The rounds run backwards.", "ax.plot(errors[::-1])" + LABELS),
+    Mistake("reversed", "The rounds run backwards.", "ax.plot(errors[::-1])" + LABELS, keeps=0.5),
     Mistake(
         "cumulative",
         "The errors are added up. Draw them as they are given.",
         "ax.plot(errors.cumsum())" + LABELS,
+        keeps=0.25,
     ),
     Mistake(
         "best-so-far",
-        "The error can rise from one round to the next. Draw it as it is.",
+        "This is the least error so far. The error can rise, so draw it as it is.",
         "ax.plot(np.minimum.accumulate(errors))" + LABELS,
+        keeps=0.5,
     ),
-    Mistake("last-round-missing", "The last round is not drawn.", "ax.plot(errors[:-1])" + LABELS),
-    Mistake("first-round-missing", "The first round is not drawn.", "ax.plot(errors[1:])" + LABELS),
+    Mistake(
+        "last-round-missing",
+        "The last round is not drawn.",
+        "ax.plot(errors[:-1])" + LABELS,
+        keeps=0.75,
+    ),
+    Mistake(
+        "first-round-missing",
+        "The first round is not drawn.",
+        "ax.plot(errors[1:])" + LABELS,
+        keeps=0.75,
+    ),
 ]

@@ -20,9 +20,10 @@ def inputs(draw: st.DrawFn, perfect: bool = False) -> tuple:
     cells = np.array(list(product([0, 2, 4], [-3, 1, 7]))) + data.pick([0, 0.25, -0.25])
     cuts = [(2, 0), (1, 1), (4, 0), (7, 1)] if perfect else [(1, 0), (-0.5, 1), (3, 0), (4.5, 1)]
     cells = cells.round() if perfect else cells
-    x = (data.x + data.step * cells).round(9)
+    step = np.minimum(data.step, 0.3)  # an answer may shade a fine mesh over the data's range
+    x = (data.x + step * cells).round(9)
     pos = np.outer([1, -1], data.picks([1, -1], 2)).ravel()  # both signs in each dimension
-    h = np.round([(data.x[0, d] + data.step[d] * t, d, p) for (t, d), p in zip(cuts, pos)], 9)
+    h = np.round([(data.x[0, d] + step[d] * t, d, p) for (t, d), p in zip(cuts, pos)], 9)
     alpha = np.roll([0.5, 0.9, 0.6, 1.5], data.pick(range(4)))
     guess = signs(h, alpha, x)
     label = guess * np.where(np.arange(9) % 4 | perfect, 1, -1)
@@ -57,6 +58,7 @@ CHECKS = [
         cases=1,
     ),
 ]
+STEPS = ["strong_classify"]
 
 
 def figure(
@@ -78,18 +80,22 @@ def figure(
 MISTAKES = [
     Mistake(
         "other-figure",
-        "The drawing went elsewhere. Draw on the `ax` that you are given.",
+        "Nothing is on the `ax` that you are given. Does `plt.figure()` or `plt.subplots()` open "
+        "another, or does `plt.clf()` wipe it?",
         figure("_, ax = plt.subplots()"),
+        figure("plt.clf(), ax.scatter(*x.T, c=label)"),
     ),
     Mistake(
         "axes-swapped",
         "Dimension 0 goes across, and dimension 1 goes up.",
         figure("ax.scatter(*x.T[::-1], c=label)", marked="x[guess != label, ::-1]"),
+        keeps=0.5,
     ),
     Mistake(
         "one-class-drawn",
         "Some of the points are not drawn. Are both classes there, +1 and -1?",
         figure("ax.scatter(*x[label == 1].T)"),
+        keeps=0.25,
     ),
     Mistake(
         "classes-alike",
@@ -129,7 +135,7 @@ MISTAKES = [
     ),
     Mistake(
         "last-line-missing",
-        "The last stump is not drawn. Check the ends of your loop.",
+        "The last stump is not drawn. Where does your loop end?",
         figure(stumps="h[:-1]"),
     ),
     Mistake(

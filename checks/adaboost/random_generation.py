@@ -59,52 +59,64 @@ def draws(
 
 
 MISTAKES = [
-    Mistake("one-sign", hints.ONE_SIGN, draws(signs="np.ones(n)")),
+    Mistake("one-sign", hints.ONE_SIGN, draws(signs="np.ones(n)"), keeps=0.5),
     Mistake(
         "zero-sign",
         "Some signs are 0. Which values can your draw give?",
         draws(signs="rng.integers(2, size=n)"),
+        keeps=0.5,
     ),
-    Mistake("two-dimensions", hints.TWO_DIMS, draws(dims="rng.integers(2, size=n)")),
+    Mistake("two-dimensions", hints.TWO_DIMS, draws(dims="rng.integers(2, size=n)"), keeps=0.5),
     Mistake(
         "last-dimension-skipped",
         hints.SKIPS_LAST,
         draws(dims="rng.integers(max(1, x.shape[1] - 1), size=n)"),
+        keeps=0.75,
     ),
     Mistake(
         "first-dimension-skipped",
         "Dimension 0 is never drawn. Where does your range start?",
         draws(dims="rng.integers(1, x.shape[1], n)"),
+        keeps=0.75,
     ),
     Mistake(
         "one-dimension",
-        "All rows share one dimension. Draw a new one for each row.",
+        "All rows share one dimension. Is it drawn once, and not for each row?",
         draws(dims="np.full(n, rng.integers(x.shape[1]))"),
+        keeps=0.25,
     ),
-    Mistake("dim-first", hints.DIM_FIRST, draws(row="d, t, s")),
+    Mistake("dim-first", hints.DIM_FIRST, draws(row="d, t, s"), keeps=0.25),
     Mistake(
-        "overall-range", hints.OVERALL_RANGE, draws(thresholds="rng.uniform(x.min(), x.max(), n)")
+        "overall-range",
+        hints.OVERALL_RANGE,
+        draws(thresholds="rng.uniform(x.min(), x.max(), n)"),
+        keeps=0.5,
     ),
     Mistake(
         "first-range",
-        "Every dimension gets the range of the first one.",
+        "The thresholds all lie in the range of dimension 0. Does each row use the range of its "
+        "own dimension?",
         draws(thresholds="rng.uniform(low[0], high[0], n)"),
+        keeps=0.5,
     ),
-    Mistake("toy-range", hints.TOY_RANGE, draws(thresholds="rng.uniform(-3, 3, n)")),
+    Mistake("toy-range", hints.TOY_RANGE, draws(thresholds="rng.uniform(-3, 3, n)"), keeps=0.25),
     Mistake(
         "unit-range",
         "The thresholds all lie between 0 and 1, wherever the data is.",
         draws(thresholds="rng.random(n)"),
+        keeps=0.25,
     ),
     Mistake(
         "one-threshold",
-        "Each dimension always gets the same threshold. Draw one for each row.",
+        "Each dimension always gets the same threshold. Is it drawn once, and not for each row?",
         draws(thresholds="rng.uniform(low, high)[d]"),
+        keeps=0.5,
     ),
     Mistake(
         "sign-follows-dim",
         "The sign is tied to the dimension. Draw the two separately.",
         draws(signs="1 - 2 * (d % 2)"),
+        keeps=0.5,
     ),
     Mistake(
         "dimensions-in-turn",
@@ -115,25 +127,29 @@ MISTAKES = [
         "both-signs-each",
         "There are twice as many rows as asked for. Each draw gets one random sign.",
         draws(row="[*t, *t], [*d, *d], [*s, *-s]"),
+        keeps=0.5,
     ),
     Mistake(
         "other-generator",
-        "Some draw does not come from `rng`. Look for `np.random` or `random`.",
+        "Equal seeds give different tables. Does some draw come from `np.random` or `random`, and "
+        "not from `rng`?",
         draws(signs="np.random.choice([-1, 1], n)"),
     ),
     Mistake(
         "fixed-seed",
-        "The function seeds a generator of its own. Use the `rng` it is given.",
+        "Different seeds give the same table. Does the function seed a generator of its own?",
         "\n        rng = np.random.default_rng(0)" + draws(),
     ),
     Mistake(
         "whole-thresholds",
         "The thresholds are whole numbers, and some leave the range. Draw real ones.",
         draws(thresholds="np.trunc(rng.uniform(low[d], high[d]))"),
+        keeps=0.25,
     ),
     Mistake(
         "dimension-past-the-end",
-        "A dimension is drawn that `x` does not have. Is the upper end of your range included?",
+        "An index is past the end of an array. Is the upper end of your range of dimensions "
+        "included?",
         draws(dims="rng.integers(x.shape[1] + 1, size=n)"),
     ),
 ]

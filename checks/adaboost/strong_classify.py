@@ -34,6 +34,7 @@ CHECKS = [
         cases=14,
     ),
 ]
+STEPS = ["weakClassifier_predict"]
 
 SAYS = "says = np.array([weakClassifier_predict(*row, x) for row in h])\n"
 INLINE = "return np.sign(sum(a * {} for (t, d, p), a in zip(h, alpha)))"
@@ -45,85 +46,93 @@ def tie_any_way(total: str) -> list[str]:
 
 MISTAKES = [
     Mistake(
-        "no-sign", "This is the vote itself. The answer is its sign.", SAYS + "return alpha @ says"
+        "no-sign",
+        "This is the vote itself. The answer is its sign.",
+        SAYS + "return alpha @ says",
+        keeps=0.75,
     ),
-    Mistake("unweighted-vote", hints.UNWEIGHTED, *tie_any_way("says.sum(axis=0)")),
+    Mistake("unweighted-vote", hints.UNWEIGHTED, *tie_any_way("says.sum(axis=0)"), keeps=0.25),
     Mistake(
         "zero-one",
         "This gives 0 and 1, or False and True. The classes are -1 and +1.",
         SAYS + "return alpha @ says > 0",
+        keeps=0.5,
     ),
     Mistake(
         "last-stump-only",
         "Only the last stump counts. Does your loop add, or overwrite?",
         SAYS + "return np.sign(alpha[-1] * says[-1])",
+        keeps=0.25,
     ),
     Mistake(
         "first-stump-only",
         "Only the first stump counts. Is `return` inside the loop?",
         SAYS + "return np.sign(alpha[0] * says[0])",
+        keeps=0.25,
     ),
     Mistake(
         "last-stump-skipped",
-        "The last stump never votes. Check the ends of your loop.",
+        "The last stump never votes. Where does your loop end?",
         *tie_any_way("alpha[:-1] @ says[:-1]"),
+        keeps=0.75,
     ),
     Mistake(
         "cut-at-half",
-        "The vote is compared with 1/2. With stumps that say -1 and +1, where is the middle?",
+        "Some positive votes give -1. Do you compare the vote with a half, and not with 0?",
         SAYS + "return np.where(alpha @ says >= 0.5, 1, -1)",
         SAYS + "return np.where(alpha @ says >= alpha.sum() / 2, 1, -1)",
+        keeps=0.5,
     ),
     Mistake(
         "vote-truncated",
-        "The vote is cut to a whole number before its sign is taken.",
+        "Votes between -1 and 1 count as 0. Is the vote cut to a whole number?",
         *tie_any_way("(alpha @ says).astype(int)"),
+        keeps=0.5,
     ),
     Mistake(
         "terms-truncated",
-        "The votes are added up in an array of ints, which cuts each alpha.",
+        "Each alpha counts as a whole number. Are the votes added up in an array of ints?",
         *tie_any_way("alpha.astype(int) @ says"),
         SAYS
         + "v = 0\nfor a, s in zip(alpha, says):\n    v = np.trunc(v + a * s)\nreturn np.sign(v)",
+        keeps=0.5,
     ),
     Mistake(
         "sign-of-alpha-lost",
-        "A negative alpha turns its stump's vote around.",
+        "A negative alpha does not turn its stump's vote around. Is its sign lost?",
         SAYS + "return np.sign(abs(alpha) @ says)",
         *tie_any_way("alpha.clip(0) @ says"),
     ),
     Mistake(
         "nan-on-tie",
-        "Dividing the vote by its size gives nan when it is 0.",
+        "A vote of 0 gives nan. Do you divide the vote by its size?",
         SAYS + "return alpha @ says / abs(alpha @ says)",
     ),
-    Mistake("pos-ignored", hints.NO_POS, INLINE.format("weakClassifier_predict(t, d, 1, x)")),
     Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
-    Mistake("zero-on-threshold", hints.SIGN_ZERO, INLINE.format("p * np.sign(x[:, int(d)] - t)")),
     Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
     Mistake(
         "first-stump-skipped",
-        "The first stump never votes. Indices start at 0.",
+        "The first stump never votes. Does your loop start at 0?",
         *tie_any_way("alpha[1:] @ says[1:]"),
+        keeps=0.75,
     ),
     Mistake(
         "strongest-stump-only",
         "The stump of largest alpha decides alone. All of them should vote.",
         SAYS + "return says[alpha.argmax()]",
+        keeps=0.1,
     ),
     Mistake(
         "zero-one-votes",
-        "A stump that says -1 should vote against, not abstain.",
+        "A stump that says -1 abstains here. It should vote against.",
         *tie_any_way("alpha @ (says > 0)"),
-    ),
-    Mistake(
-        "one-sided-threshold",
-        hints.ONE_SIDED,
-        INLINE.format("np.where(p * x[:, int(d)] >= p * t, 1, -1)"),
+        keeps=0.25,
     ),
     Mistake(
         "small-votes-dropped",
-        "A vote that is small is not yet 0. Take its sign as it is.",
+        "A small vote counts as 0. Is it rounded?",
         *tie_any_way("(alpha @ says).round(2)"),
     ),
+    Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[1]),
+    *hints.RELATIONS,
 ]

@@ -38,6 +38,7 @@ CHECKS = [
         "Copes with a vote or an error of exactly 0", 0.5, inputs(TIED, zero=True), curve, cases=6
     ),
 ]
+STEPS = ["weakClassifier_predict", "strong_classify"]
 
 
 def errors(
@@ -58,75 +59,85 @@ MISTAKES = [
         "each-stump-alone",
         "This is the error of each stump alone, not of the first t together.",
         errors("weakClassifier_predict(*h[t - 1], x)"),
+        keeps=0.25,
     ),
     Mistake(
         "whole-ensemble",
         "Every entry uses all the stumps. Entry t - 1 should use the first t.",
         errors("strong_classify(h, alpha, x)"),
+        keeps=0.25,
     ),
     Mistake(
         "one-round-late",
         "The first entry uses no stump at all. How many rows does `h[:0]` have?",
         errors(rounds="len(h)"),
+        keeps=0.5,
     ),
     Mistake(
         "one-round-late-signed",
         "The first entry uses no stump at all. How many rows does `h[:0]` have?",
         errors("strong_classify(h[:t], alpha[:t], x) * (t > 0)", rounds="len(h)"),
+        keeps=0.5,
     ),
     Mistake(
         "last-round-missing",
-        "The entry for the whole ensemble is missing. Check the ends of your loop.",
+        "The entry for the whole ensemble is missing. Where does your loop end?",
         errors(rounds="1, len(h)"),
-    ),
-    Mistake(
-        "unweighted-vote",
-        hints.UNWEIGHTED,
-        errors("strong_classify(h[:t], np.ones(t), x)"),
-        errors("np.sign(" + VOTE.format("weakClassifier_predict(u, d, p, x) / a") + ".round(9))"),
+        keeps=0.75,
     ),
     Mistake(
         "no-sign",
-        "The vote itself is compared with the label. Take its sign first.",
+        "Nearly every point counts as wrong. Is the vote itself compared with the label, and not "
+        "its sign?",
         errors(VOTE.format("weakClassifier_predict(u, d, p, x)")),
+        keeps=0.25,
     ),
     Mistake(
         "strict-threshold",
         hints.STRICT,
         errors(f"np.sign({VOTE.format('np.where(x[:, int(d)] > u, p, -p)')})"),
     ),
-    Mistake("accuracy", hints.ACCURACY, errors(measure="np.mean(g == label)")),
-    Mistake("counts-points", hints.COUNT, errors(measure="np.sum(g != label)")),
-    Mistake("percent", "This is in percent. A share goes from 0 to 1.", errors(result="100 * e")),
+    Mistake("accuracy", hints.ACCURACY, errors(measure="np.mean(g == label)"), keeps=0.5),
+    Mistake("counts-points", hints.COUNT, errors(measure="np.sum(g != label)"), keeps=0.75),
+    Mistake(
+        "percent",
+        "This is in percent. A share goes from 0 to 1.",
+        errors(result="100 * e"),
+        keeps=0.75,
+    ),
     Mistake(
         "squared-difference",
-        "What is the squared difference of +1 and -1? A wrong point counts once.",
+        "This is four times the error. What is the squared difference of +1 and -1?",
         errors(measure="np.mean((g - label) ** 2)"),
+        keeps=0.5,
     ),
     Mistake(
         "absolute-difference",
-        "How far apart are +1 and -1? A wrong point counts once.",
+        "This is twice the error. How far apart are +1 and -1?",
         errors(measure="np.mean(abs(g - label))"),
+        keeps=0.5,
     ),
     Mistake(
         "divided-by-rounds",
         "The count is divided by the number of rounds, not of points.",
         errors(measure="np.sum(g != label) / len(h)"),
+        keeps=0.5,
     ),
     Mistake(
         "best-so-far",
-        "The error can rise from one round to the next. Report it as it is.",
+        "Each entry is the least error so far. The error can rise, so report it as it is.",
         errors(result="np.minimum.accumulate(e)"),
+        keeps=0.5,
     ),
     Mistake(
         "stays-at-zero",
-        "After the error reaches 0, a later stump can raise it again.",
+        "Nothing changes once the error is 0. Do you stop there? A later stump can raise it again.",
         errors(result="e * np.cumprod(e > 0)"),
         errors(result="e[: [*e, 0].index(0) + 1]"),
     ),
     Mistake(
         "vote-overwritten",
-        "The running vote is replaced by its sign, so the earlier alphas are lost.",
+        "The earlier stumps count as one vote of size 1. Is the running vote replaced by its sign?",
         """
         vote, errors = 0, []
         for row, a in zip(h, alpha):
@@ -134,10 +145,14 @@ MISTAKES = [
             errors.append(np.mean(vote != label))
         return errors
         """,
+        keeps=0.5,
     ),
     Mistake(
         "last-stumps",
         "Entry t - 1 uses the last t stumps, not the first t.",
         errors("strong_classify(h[-t:], alpha[-t:], x)"),
+        keeps=0.5,
     ),
+    Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[1]),
+    *hints.RELATIONS,
 ]

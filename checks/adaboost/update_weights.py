@@ -2,6 +2,7 @@ from hypothesis import strategies as st
 
 from autograder.declare import Check, Mistake, require
 
+from . import _hints as hints
 from ._data import ALPHAS, Data
 from .lab.rules import Weights
 
@@ -36,125 +37,160 @@ NEW = "w = weight * np.exp(-alpha * prediction * label)\n"
 MISTAKES = [
     Mistake(
         "not-normalised",
-        "The proportions are right, but the weights no longer sum to 1. Divide by their new sum.",
+        "The proportions are right, but the weights do not sum to 1. Do you divide by their new "
+        "sum?",
         NEW + "return w",
+        keeps=0.75,
     ),
     Mistake(
         "divided-by-n",
-        "Dividing by the number of points does not make the weights sum to 1.",
+        "The proportions are right, but the weights do not sum to 1. Do you divide by the number "
+        "of points?",
         NEW + "return w / len(w)",
+        keeps=0.75,
     ),
     Mistake(
         "divided-by-mean",
-        "These weights average 1. They should sum to 1.",
+        "The proportions are right, but the weights do not sum to 1. Do you divide by their mean?",
         NEW + "return w / w.mean()",
+        keeps=0.75,
     ),
     Mistake(
         "divided-by-max",
-        "The largest weight is 1 here. It is their sum that should be.",
+        "The proportions are right, but the weights do not sum to 1. Do you divide by the largest?",
         NEW + "return w / w.max()",
+        keeps=0.75,
     ),
     Mistake(
         "divided-by-length",
-        "`np.linalg.norm` makes the squares sum to 1, not the weights.",
+        "The proportions are right, but the weights do not sum to 1. Do you divide by "
+        "`np.linalg.norm`?",
         NEW + "return w / np.linalg.norm(w)",
+        keeps=0.75,
     ),
     Mistake(
         "divided-by-factors",
-        "The divisor leaves the old weights out. Sum the updated weights.",
+        "The proportions are right, but the weights do not sum to 1. Does your divisor leave the "
+        "old weights out?",
         NEW + "return w / (w / weight).sum()",
+        keeps=0.75,
     ),
     Mistake(
         "direction-reversed",
         "The points that the stump got right gain weight here. Which should?",
         scaled("weight * np.exp(alpha * prediction * label)"),
+        keeps=0.5,
     ),
     Mistake(
         "old-weights-dropped",
-        "The old weights are forgotten. Each round builds on them.",
+        "The result does not depend on the old weights. Where does `weight` come in?",
         scaled("np.exp(-alpha * prediction * label)"),
+        keeps=0.25,
     ),
     Mistake(
         "label-left-out",
-        "The update must know whether a prediction was right. Where is `label`?",
+        "The result does not depend on `label`. How does the update know whether a prediction was "
+        "right?",
         scaled("weight * np.exp(-alpha * prediction)"),
+        keeps=0.25,
     ),
     Mistake(
         "prediction-left-out",
-        "The update must know whether the stump was right. Where is `prediction`?",
+        "The result does not depend on `prediction`. How does the update know whether the stump "
+        "was right?",
         scaled("weight * np.exp(-alpha * label)"),
+        keeps=0.25,
     ),
     Mistake(
         "alpha-left-out",
         "The size of the update does not depend on `alpha`.",
         scaled("weight * np.exp(-prediction * label)"),
+        keeps=0.25,
     ),
     Mistake(
         "one-side-only",
-        "The weights move half as far as they should: wrong points go up, and right ones go down.",
+        "The weights move half as far as they should. Do wrong points go up, and right ones go "
+        "down too?",
         scaled("weight * np.exp(alpha * (prediction != label))"),
+        keeps=0.5,
     ),
     Mistake(
         "misses-for-predictions",
-        "The exponent needs the predictions, +1 and -1, not a vector of misses.",
+        "Wrong points of one class go up, and those of the other go down. Does the exponent use a "
+        "vector of misses for the predictions?",
         scaled("weight * np.exp(-alpha * (prediction != label) * label)"),
+        keeps=0.25,
     ),
     Mistake(
         "wrong-points-shrink",
-        "The exponent is 0 or -alpha here. It should be -alpha or +alpha.",
+        "The wrong points lose weight, at half the rate. Is your exponent 0 or -alpha, and not "
+        "-alpha or +alpha?",
         scaled("weight * np.exp(-alpha * (prediction != label))"),
+        keeps=0.25,
     ),
     Mistake(
         "alpha-doubled",
-        "The weights move twice as far as they should.",
+        "The weights move twice as far as they should. Is there a factor 2 in the exponent?",
         scaled("weight * np.exp(-2 * alpha * prediction * label)"),
+        keeps=0.5,
     ),
     Mistake(
         "added",
-        "The factor is added to the weight. It should multiply it.",
+        "The new weights are the old ones plus the factor. Do you add where you should multiply?",
         scaled("weight + np.exp(-alpha * prediction * label)"),
+        keeps=0.25,
     ),
     Mistake(
         "sign-of-alpha-lost",
-        "`alpha` may be negative, and then the update goes the other way.",
+        "A negative `alpha` acts like a positive one. Do you take its absolute value?",
         scaled("weight * np.exp(-abs(alpha) * prediction * label)"),
     ),
     Mistake(
-        "dot-product",
-        "The weights do not change. Is the exponent one number, or one for each point?",
+        "weights-unchanged",
+        "The weights do not change. Is every weight multiplied by the same factor, for hits and "
+        "misses alike?",
         "return weight",
     ),
     Mistake(
         "normaliser-assumed",
-        "2 sqrt(e (1 - e)) is the sum only for the best alpha. Work the sum out.",
+        "The proportions are right, but the weights do not sum to 1. Do you divide by a formula "
+        "that holds only for the best alpha?",
         NEW + "e = weight[prediction != label].sum()\nreturn w / (2 * np.sqrt(e * (1 - e)))",
         NEW + "return w * np.cosh(alpha)",
+        keeps=0.75,
     ),
     Mistake(
         "wrong-axis",
-        "Every weight becomes 1. Along which axis is the sum taken?",
+        "Every weight becomes 1. Is each divided by itself? Along which axis is the sum taken?",
         "return np.ones(len(weight))",
     ),
     Mistake(
         "sum-changes-in-loop",
-        "The sum changes while you divide by it. Work it out once, before the loop.",
+        "Later weights are divided by another number than earlier ones. Is the sum worked out "
+        "again inside the loop?",
         NEW + "for i in range(len(w)):\n    w[i] /= w.sum()\nreturn w",
+        keeps=0.5,
     ),
     Mistake(
-        "base-2",
-        "The base of the exponential is e.",
+        "powers-of-2",
+        "The weights move 0.69 times as far as they should. Is the base of your exponential 2, "
+        "and not e?",
         scaled("weight * 2.0 ** (-alpha * prediction * label)"),
+        keeps=0.5,
     ),
     Mistake(
         "broadcast-square",
-        "A column of shape (N, 1) meets a flat (N,) and makes an N by N table.",
+        "The result is an N by N table. Does a column (N, 1) meet a flat (N,)?",
         scaled("weight * np.exp(-alpha * prediction * label[:, None])"),
         scaled("weight * np.exp(-alpha * prediction[:, None] * label)"),
         scaled("weight[:, None] * np.exp(-alpha * prediction * label)"),
+        keeps=0.5,
     ),
     Mistake(
         "sum-padded",
-        "The sum can be tiny, and then a number added to it changes the result. It is never 0.",
+        "The weights sum to a little less than 1. Do you add a small number to the divisor? It is "
+        "never 0.",
         NEW + "return w / (w.sum() + 1e-6)",
     ),
+    *hints.RELATIONS,
 ]

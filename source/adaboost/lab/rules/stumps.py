@@ -15,7 +15,7 @@ from .base import TOLERANCE, close, matches, stump_text, table
 
 MAX_ROWS = 2_000
 # What every failure of an answer may have in common, where the cause itself is not known.
-TOO_MANY = "too-many", "There are more rows than splits. One threshold a gap is enough."
+TOO_MANY = "too-many", "There are more rows than splits. Does a gap get more than one threshold?"
 ROW_COUNT = (
     "row-count",
     "The table must have exactly n rows, whatever n and the number of dimensions.",
@@ -119,7 +119,15 @@ class RandomStumps(_Candidates):
     def check(self, value: Any) -> None:
         if not isinstance(value, list) or not value:
             raise Fault("The result is far too large.")
-        tables = [self._table(rows) for rows in value]
+        try:
+            self._check([self._table(rows) for rows in value])
+        except Fault as fault:
+            if self.telling and len(rows := table(value[0])):
+                # One column may be fixed by a slip, but a table of one repeated row is a stub.
+                fault.evidence = [fault.evidence, "stub" if (rows == rows[0]).all() else "drawn"]
+            raise
+
+    def _check(self, tables: list[np.ndarray]) -> None:
         if len(tables) > 1 and not np.array_equal(tables[0], tables[1]):
             raise Fault("Two generators with the same seed gave different tables.")
         if self.varied:
@@ -196,7 +204,10 @@ class Best(Rule):
         if np.size(vector(row, None, "The row")) != 3:
             swapped = isinstance(error, np.ndarray | list | tuple) and np.ndim(row) == 0
             problem = "The first item should be the three numbers (threshold, dim, pos)."
-            raise Fault(problem, "swapped" if swapped else "not a row")
+            number = row if swapped else error
+            is_least = isinstance(number, int | float) and close(number, self.errors.min())
+            evidence = "swapped" if swapped else "not a row"
+            raise Fault(problem, f"{evidence}, with the least error" if is_least else evidence)
         row, error = vector(row), vector(error, 1, "The error")[0]
         found = self.errors[matches(row[None], self.candidates)[0]]
         if not len(found):

@@ -1,0 +1,48 @@
+"""Record what each known mistake gives on the cases, so that it can be told by its results."""
+
+from autograder.cases.catalogue import Exercise, Form, Trial
+from autograder.declare import Mistake
+from boostlab.cases import Case, Cases, Check
+from boostlab.diagnosis import UNSTEADY
+from boostlab.values import pack
+
+NOT_TRIED = Trial(None, UNSTEADY)
+
+
+def record(exercise: Exercise, cases: list[Case]) -> Cases:
+    """The cases as they are stored."""
+    mistakes = {mistake.id: _fields(exercise, mistake) for mistake in exercise.mistakes}
+    for form in [*exercise.forms, *exercise.derived_forms]:
+        trials = _trials(exercise, form, cases)
+        if not any(trial.fails for trial in trials):
+            continue
+        key = f"{form.step}/{form.mistake.id}" if form.step else form.mistake.id
+        forms = mistakes.setdefault(key, _derived_fields(form))["evidence"]
+        if (evidence := [pack(trial.evidence) for trial in trials]) not in forms:
+            forms.append(evidence)
+    checks = [
+        Check(check.statement, check.share, driver.source if driver else "")
+        for check, driver in zip(exercise.checks, exercise.drivers)
+    ]
+    return Cases(exercise.name, exercise.params, checks, cases, mistakes)
+
+
+def _fields(exercise: Exercise, mistake: Mistake) -> dict:
+    fails = exercise.checks.index(mistake.fails) if mistake.fails else None
+    return {"hint": mistake.hint, "keeps": mistake.keeps, "fails": fails, "evidence": []}
+
+
+def _derived_fields(form: Form) -> dict:
+    mistake = form.mistake
+    fields = {"id": mistake.id, "hint": mistake.hint, "keeps": mistake.keeps}
+    return fields | {"step": form.step, "evidence": []}
+
+
+def _trials(exercise: Exercise, form: Form, cases: list[Case]) -> list[Trial]:
+    if not form.step:
+        return [exercise.trial(form.function, case) for case in cases]
+    # Such a step returns what the solution cannot use. Nobody writes it out like that.
+    if any(exercise.crashes(form.function, case) for case in cases if case.check == 0):
+        return []
+    # Derived forms are many, so they are spared the cases that say little.
+    return [exercise.trial(form.function, c) if c.rule.telling else NOT_TRIED for c in cases]
