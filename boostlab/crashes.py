@@ -14,7 +14,7 @@ STAR = "After `from numpy import *`, `{}` are numpy's and not Python's. Do you h
 ERRORS = [
     (
         "float-for-int",
-        r"'(numpy\.)?float\d*' object cannot be interpreted as an integer|integer argument expected",
+        r"'(numpy\.)?float\d*' object cannot be interpreted as an integer",
         "A float arrives where a whole number is needed. Is it a size, or the end of a `range`? "
         + STAR.format("max` and `min"),
     ),

@@ -52,9 +52,10 @@ class Attempt:
         return kept if found.is_whole else max(by_checks, WITH_ANOTHER * kept)
 
     @property
-    def rank(self) -> tuple[float, bool]:
+    def rank(self) -> tuple[float, bool, int]:
         """Of two ways of running an answer that earn the same, one may show its mistake better."""
-        return self.share, bool(self.diagnosis and self.diagnosis.keeps)
+        is_known = bool(self.diagnosis and self.diagnosis.keeps)
+        return self.share, is_known, sum(not outcome.error for outcome in self.outcomes)
 
     def _is_constant(self) -> bool:
         """One result, or none at all, can look like a known mistake without being any work."""

@@ -2,7 +2,7 @@
 
 import tempfile
 from concurrent.futures import as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -27,6 +27,7 @@ class Finding:
     failed: dict[str, str | None]  # the exercises that failed, each with the mistake named
     problem: str
     lost: float  # points
+    lost_in_check: float = 0  # on the public cases
 
 
 def audit(
@@ -51,7 +52,9 @@ def audit(
             work = [pool.submit(_try, *where, folders[s], s, chunk) for s, chunk in trials]
             for done in processes.progress(as_completed(work), len(work), "Auditing"):
                 done.result()
-    return [finding for done in work for finding in done.result()]
+    findings = [finding for done in work for finding in done.result()]
+    public = {f.answer: f.lost for f in findings if f.seed == store.PUBLIC}
+    return [replace(f, lost_in_check=public.get(f.answer, f.lost)) for f in findings]
 
 
 def _chunks(items: list[Answer]) -> list[list[Answer]]:

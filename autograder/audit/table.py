@@ -23,6 +23,7 @@ COLUMNS: list[tuple[str, tuple[str, ...], Callable[[Finding], object], bool]] = 
     ("others caught", ("wrong",), _caught, True),
     ("others named", ("wrong",), _name, False),
     ("charged once", ("mistake", "wrong"), lambda f: set(f.failed) <= {f.answer.exercise}, True),
+    ("same points", ("mistake", "wrong"), lambda f: f.lost == f.lost_in_check, False),
     ("mutants caught", ("mutant",), _caught, False),
 ]
 
@@ -59,6 +60,13 @@ def report(findings: list[Finding], exercises: list[str]) -> tuple[list[str], bo
                 where = ", ".join(str(finding.seed) for finding in missed)
                 found = f"{missed[0].failed or 'passed'} {missed[0].problem}".strip()
                 short.append(f"  not {heading}: {answer.exercise} {answer.id} on {where}: {found}")
+    if differing := [f for f in findings if f.lost != f.lost_in_check]:
+        lines += ["", "Points that `check` and the grader do not agree on:"]
+        lines += [
+            f"  {f.answer.exercise} {f.answer.id} loses {f.lost_in_check:g} on the public cases, "
+            f"and {f.lost:g} on seed {f.seed}"
+            for f in differing
+        ]
     survivors = [f.answer for f in findings if f.answer.kind == "mutant" and not _caught(f)]
     if survivors:
         lines += [

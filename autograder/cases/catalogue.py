@@ -190,8 +190,17 @@ class Exercise:
 
     def is_steady(self, case: Case) -> bool:
         """Whether the solution and each known mistake get one verdict on every processor."""
-        functions = [self.disturbed[self.name], *(form.function for form in self.forms)]
-        return all(self.trial(function, case).fails is not None for function in functions)
+        for function in self._by_unsteadiness:
+            if self.trial(function, case).fails is None:
+                self._by_unsteadiness.remove(function)
+                self._by_unsteadiness.insert(0, function)
+                return False
+        return True
+
+    @cached_property
+    def _by_unsteadiness(self) -> list[Callable]:
+        """A search tries many like cases, and what was unsteady on one is likely so on the next."""
+        return [self.disturbed[self.name], *(form.function for form in self.forms)]
 
 
 def _driver(check: Check) -> Driver | None:

@@ -78,6 +78,18 @@ def smallest(
     scale: str = "usual",
     seconds: float = np.inf,
 ) -> Case | None:
+    return next(iter(_failing(exercise, check, fails, tries, scale, seconds)), None)
+
+
+def _failing(
+    exercise: Exercise,
+    check: int,
+    fails: Callable[[Case], object],
+    tries: int,
+    scale: str = "usual",
+    seconds: float = np.inf,
+) -> list[Case]:
+    """The failing cases that were met on the way to a smallest one, from that one upwards."""
     found: list[Case] = []
     deadline, left, under = time.monotonic() + seconds, SHRINK, np.inf
 
@@ -97,7 +109,7 @@ def smallest(
         if not found or (least := min(case.size for case in found)) in (under, *range(TINY)):
             break
         under = least
-    return min(reversed(found), key=lambda case: case.size, default=None)
+    return sorted(reversed(found), key=lambda case: case.size)
 
 
 def serving(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:
@@ -134,9 +146,10 @@ def _exposing(exercise: Exercise, form: Form) -> Case | None:
 def _smallest_steady(
     exercise: Exercise, check: int, fails: Callable[[Case], object], tries: int
 ) -> Case | None:
-    """Steadiness is slow to test, so the first search does without."""
-    case = smallest(exercise, check, fails, tries)
-    if case and not exercise.is_steady(case):
+    """Steadiness is slow to test, so the search does without, unless it meets no steady case."""
+    met = _failing(exercise, check, fails, tries)
+    case = next(filter(exercise.is_steady, met), None)
+    if met and not case:
         return smallest(exercise, check, lambda c: fails(c) and exercise.is_steady(c), tries)
     return case
 

@@ -10,19 +10,48 @@ GIVEN = ("import numpy as np", "import matplotlib.pyplot as plt")  # the catalog
 HINT = "Write a hint here."
 
 
+class _Cannot(Exception):
+    """Says why there is no entry."""
+
+
 def mistake(verdict: Verdict) -> str:
-    """A Mistake(...) to paste. Empty if the answer is flagged, or cannot be made into one."""
-    if verdict.flag or not (params := (verdict.example or {}).get("params")):
+    """A Mistake(...) to paste, or nothing. Its `group` lets the release make sure that it works."""
+    try:
+        body = _checked_body(verdict)
+    except _Cannot:
         return ""
+    quoted = body.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    fields = [
+        f'"unnamed-{verdict.behaviour[:6]}",',
+        f'"{HINT}",',
+        f'"""\n{quoted}\n""",',
+        "keeps=None,  # or its share of the points, such as 0.5",
+        f'group="{verdict.behaviour}",',
+    ]
+    return "Mistake(\n" + textwrap.indent("\n".join(fields), "    ") + "\n),"
+
+
+def why_none(verdict: Verdict) -> str:
+    """A sentence where `mistake` offers nothing."""
+    try:
+        _checked_body(verdict)
+    except _Cannot as reason:
+        return f"No entry is offered, as {reason}."
+    return ""
+
+
+def _checked_body(verdict: Verdict) -> str:
+    if verdict.flag:
+        raise _Cannot(f"this answer is flagged: {verdict.flag}")
+    if not (params := (verdict.example or {}).get("params")):
+        raise _Cannot("only a function that `check` has called can be made into one")
     try:
         with warnings.catch_warnings(action="ignore"):
             body = _body(ast.parse(verdict.code), verdict.name, params)
             compile(f"def f({', '.join(params)}):\n{textwrap.indent(body, ' ')}", "", "exec")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
-    quoted = body.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
-    fields = f'"unnamed-{verdict.behaviour[:6]}",\n"{HINT}",\n"""\n{quoted}\n""",'
-    return f"Mistake(\n{textwrap.indent(fields, '    ')}\n),"
+        raise _Cannot("its code is cut short, or cannot stand inside a function") from None
+    return body
 
 
 def _body(module: ast.Module, name: str, params: list[str]) -> str:

@@ -47,6 +47,19 @@ def corners(counts: list[int], label: list[int]) -> tuple:
     return x, np.repeat(label, counts), candidates, 2
 
 
+def on_the_line(label: list[int], sign: int) -> tuple:
+    """The first stump has this sign, and point 2 on its threshold. The second shows its weight."""
+    x = np.arange(len(label), dtype=float)[:, None]
+    candidates = np.array([[at, 0, pos] for at in (2, len(x) - 1.5) for pos in (1, -1)])
+    return x, sign * np.array(label), candidates, 2
+
+
+# They tell the slips at the threshold from each other.
+ON_THE_LINE = [
+    on_the_line(label, sign)
+    for label in ([-1, -1, -1, 1, 1, 1, 1, 1, -1, 1], [-1, -1, 1, 1, 1, -1, 1])
+    for sign in (1, -1)
+]
 EXTREMES = [corners([300, 1, 150, 100], [-1, 1, 1, 1]), corners([60, 61, 60, 63], [1, -1, -1, 1])]
 CHECKS = [
     Check(
@@ -76,7 +89,14 @@ CHECKS = [
         cases=4,
         also=EXTREMES,
     ),
-    Check("A point on the threshold gets pos", 1, inputs((2, 3), touching=True), full_run, cases=5),
+    Check(
+        "A point on the threshold gets pos",
+        1,
+        inputs((2, 3), touching=True),
+        full_run,
+        cases=5,
+        also=ON_THE_LINE,
+    ),
 ]
 STEPS = [
     "weakClassifier_predict",
@@ -280,9 +300,10 @@ MISTAKES = [
     Mistake("negative-alpha", keeps=0.75),
     Mistake("stops-early", keeps=0.5),
     Mistake(
-        "perfect-stump",
+        "no-guard",
         "It is right until one stump gets every point right. What does your alpha do at an error "
         "of 0? `compute_alpha` guards against that.",
+        loop(alpha="0.5 * np.log((1 - e) / np.float64(e))"),
         fails=CHECKS[3],
     ),
     Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[5]),

@@ -143,6 +143,7 @@ MISTAKES = [
         "Errors that are close are treated as equal. Are they rounded?",
         ERRORS + "i = e.round(2).argmin()\nreturn candidates[i], e[i]",
         ERRORS + "i = e.round(3).argmin()\nreturn candidates[i], e[i]",
+        keeps=0.9,
     ),
     Mistake(
         "weights-ignored",

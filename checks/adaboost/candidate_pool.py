@@ -109,7 +109,7 @@ MISTAKES = [
             rows(f"v {step}")
             for step in ("+ 0.001", "+ 1e-4", "- 1e-4", "+ 0.01", "- 0.01", "+ 0.5", "- 0.5")
         ],
-        keeps=0.75,
+        keeps=0.8,
     ),
     Mistake(
         "threshold-truncated",
@@ -123,6 +123,7 @@ MISTAKES = [
         rows("x.ravel()"),
         rows("np.unique(x)"),
         rows("[*column, *(v[1:] + v[:-1]) / 2]"),
+        keeps=0.5,
     ),
     *hints.RELATIONS,
 ]

@@ -28,9 +28,7 @@ CHECKS = [
 
 GUARD = "e = min(max(error, 1e-10), 1 - 1e-10)\n"
 FORMULA = "return 0.5 * np.log((1 - e) / e)"
-NO_GUARD = (
-    "It fails at an error of 0 and of 1. What does the formula do there? Keep away from both."
-)
+NO_GUARD = "It fails at an error of 0 and of 1. What does the formula do there?"
 MISTAKES = [
     Mistake(
         "no-guard",
@@ -64,7 +62,7 @@ MISTAKES = [
         *[f"e = np.clip(error, {g}, 1 - {g})\n" + FORMULA for g in (0.005, 0.05)],
         *[f"return 0.5 * np.log((1 - error + {g}) / (error + {g}))" for g in (1e-5, 1e-4, 1e-3)],
         "e = np.clip(error, 0.002, 0.998)\n" + FORMULA,
-        keeps=0.75,
+        keeps=0.85,
     ),
     Mistake(
         "zero-at-ends",

@@ -42,7 +42,7 @@ MISTAKES = [
         "Nothing is on the `ax` that you are given. Does `plt.figure()` or `plt.subplots()` open "
         "another, or does `plt.clf()` wipe it?",
         "_, ax = plt.subplots()\nax.plot(errors)" + LABELS,
-        "plt.clf()\nax.plot(errors)" + LABELS,
+        "plt.clf()\nplt.plot(errors)",
     ),
     Mistake(
         "axes-swapped",

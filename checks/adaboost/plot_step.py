@@ -83,7 +83,7 @@ MISTAKES = [
         "Nothing is on the `ax` that you are given. Does `plt.figure()` or `plt.subplots()` open "
         "another, or does `plt.clf()` wipe it?",
         figure("_, ax = plt.subplots()"),
-        figure("plt.clf(), ax.scatter(*x.T, c=label)"),
+        "plt.clf()\nplt.scatter(*x.T, c=label)",
     ),
     Mistake(
         "axes-swapped",

@@ -49,7 +49,7 @@ MISTAKES = [
         "no-sign",
         "This is the vote itself. The answer is its sign.",
         SAYS + "return alpha @ says",
-        keeps=0.75,
+        keeps=0.5,
     ),
     Mistake("unweighted-vote", hints.UNWEIGHTED, *tie_any_way("says.sum(axis=0)"), keeps=0.25),
     Mistake(

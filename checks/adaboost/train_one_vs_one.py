@@ -222,7 +222,7 @@ MISTAKES = [
     ),
     Mistake("negative-alpha", keeps=0.75),
     Mistake(
-        "perfect-stump",
+        "no-guard",
         "It is right until one stump separates a pair, or a point lies on a threshold. What does "
         "your alpha do at an error of 0? Does that point get `pos`?",
         fails=CHECKS[2],

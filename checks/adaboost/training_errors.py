@@ -86,13 +86,6 @@ MISTAKES = [
         keeps=0.75,
     ),
     Mistake(
-        "no-sign",
-        "Nearly every point counts as wrong. Is the vote itself compared with the label, and not "
-        "its sign?",
-        errors(VOTE.format("weakClassifier_predict(u, d, p, x)")),
-        keeps=0.25,
-    ),
-    Mistake(
         "strict-threshold",
         hints.STRICT,
         errors(f"np.sign({VOTE.format('np.where(x[:, int(d)] > u, p, -p)')})"),

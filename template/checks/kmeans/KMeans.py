@@ -48,6 +48,7 @@ CHECKS = [
         driver=fit_then_predict,
     ),
 ]
+STEPS = ["assign", "move_centres"]  # their mistakes are known in this exercise too
 
 # For a class, a mistake gives the methods that are wrong.
 MISTAKES = [
@@ -59,6 +60,7 @@ MISTAKES = [
             self.centres = move_centres(x, assign(x, self.centres), self.centres)
             return self
         """,
+        keeps=0.25,
     ),
     Mistake(
         "fit-returns-nothing",

@@ -23,10 +23,12 @@ MISTAKES = [
         "farthest",
         "Each point goes to its farthest centre. Is it the least distance that you look for?",
         "return ((x[:, None] - centres) ** 2).sum(axis=2).argmax(axis=1)",
+        keeps=0.5,  # of the points. Without it, the checks decide
     ),
     Mistake(
         "city-blocks",
         "These are the nearest centres along the axes. Are the differences squared?",
         "return abs(x[:, None] - centres).sum(axis=2).argmin(axis=1)",
+        keeps=0.5,
     ),
 ]

@@ -26,6 +26,7 @@ MISTAKES = [
         "sum-for-mean",
         "Each centre is the sum of its points. What is a mean divided by?",
         "return [x[cluster == k].sum(0) if k in cluster else c for k, c in enumerate(centres)]",
+        keeps=0.5,
     ),
     Mistake(
         "mean-of-nothing",

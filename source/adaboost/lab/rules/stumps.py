@@ -29,7 +29,7 @@ OUT_OF_RANGE = (
 def _stumps(value: Any, dims: int) -> np.ndarray:
     rows = table(value)
     if len(rows) > MAX_ROWS:
-        raise Fault(f"There are {len(rows)} rows, which is far too many.", "too many")
+        raise Fault(f"There are {len(rows)} rows, which is far too many.", "far too many")
     threshold, dim, pos = rows.T
     for wrong, what, evidence in [
         ((dim != dim.round()) | (dim < 0) | (dim >= dims), f"a dim from 0 to {dims - 1}", "dim"),
@@ -88,9 +88,6 @@ class Pool(_Candidates):
 
     def check(self, value: Any) -> None:
         rows = _stumps(value, self.dims)
-        if len(rows) > self.most:
-            problem = f"There are {len(rows)} rows, but at most {self.most} are allowed here."
-            raise Fault(problem, "too many", symptom=TOO_MANY)
         dim, u, v = self.gaps.T[:, :, None]
         slack = np.minimum(TOLERANCE * np.maximum(1, np.abs(v)), (v - u) / 10)
         inside = (rows[:, 1] == dim) & (u < rows[:, 0]) & (rows[:, 0] <= v + slack)
@@ -101,6 +98,9 @@ class Pool(_Candidates):
             which = "with both signs " if signs[:, gap].any() else ""
             problem = f"In dimension {dim:.0f}, no threshold {which}has {u:.9g} < t <= {v:.9g}."
             raise Fault(problem, signs.sum(axis=0))
+        if len(rows) > self.most:
+            problem = f"There are {len(rows)} rows, but at most {self.most} are allowed here."
+            raise Fault(problem, "too many", symptom=TOO_MANY)
 
     def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
         right, yours = _distinct_rows(expected), tables.rows_of(value)

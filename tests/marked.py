@@ -1,0 +1,40 @@
+"""Mark an answer in this process, on the public and the hidden cases, without the sandbox."""
+
+import textwrap
+from functools import cache
+
+from kit import LAB, SETUP
+
+from autograder.cases import store
+from boostlab import calls
+from boostlab.marking import Attempt
+
+HIDDEN, PUBLIC = LAB.hidden_cases, LAB.public_cases
+
+
+@cache
+def cases_in(folder):
+    return store.read(LAB, folder)
+
+
+def attempt(name, code, folder=HIDDEN, **names):
+    """`code` follows the solutions, and `names` take the place of the setup cell's."""
+    namespace = {}
+    with LAB.at_hand():
+        exec(SETUP, namespace)
+    namespace |= names
+    for source in [*map(LAB.solution, LAB.functions), textwrap.dedent(code)]:
+        exec(source, namespace)
+    cases = cases_in(folder)[name]
+    outcomes = calls.run(namespace[name], cases.inputs, namespace, calls.Clock(20))
+    return Attempt(cases, calls.unpacked(outcomes))
+
+
+def verdict(name, code, folder=HIDDEN, **names):
+    """Its score is its share of the points."""
+    return attempt(name, code, folder, **names).verdict(1, lambda file, line: "")
+
+
+def body(name, text):
+    params = ", ".join(cases_in(HIDDEN)[name].params)
+    return f"def {name}({params}):\n" + textwrap.indent(textwrap.dedent(text), "    ")
