@@ -178,10 +178,11 @@ class Exercise:
         return case.fault(self._run(function, case, 0)[0])
 
     def crashes(self, function: Callable, case: Case) -> bool:
-        return bool(self._run(function, case, 0)[0].error)
+        return bool(self._run(function, case, +1)[0].error)
 
-    def trial(self, function: Callable, case: Case) -> Trial:
-        directions = (0, +1, -1) if self._run(function, case, 0)[1] else (0,)
+    def trial(self, function: Callable, case: Case, directions: tuple = (0, +1, -1)) -> Trial:
+        if not self._run(function, case, directions[0])[1]:
+            directions = directions[:1]
         faults = [case.fault(self._run(function, case, way)[0]) for way in directions]
         if any(faults) and not all(faults):
             return Trial(None, UNSTEADY)

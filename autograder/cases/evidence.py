@@ -6,6 +6,7 @@ from boostlab.cases import Case, Cases, Check
 from boostlab.diagnosis import UNSTEADY
 from boostlab.values import pack
 
+LARGE = 250  # numbers in an input
 NOT_TRIED = Trial(None, UNSTEADY)
 
 
@@ -41,8 +42,9 @@ def _derived_fields(form: Form) -> dict:
 def _trials(exercise: Exercise, form: Form, cases: list[Case]) -> list[Trial]:
     if not form.step:
         return [exercise.trial(form.function, case) for case in cases]
-    # Such a step returns what the solution cannot use. Nobody writes it out like that.
-    if any(exercise.crashes(form.function, case) for case in cases if case.check == 0):
-        return []
-    # Derived forms are many, so they are spared the cases that say little.
-    return [exercise.trial(form.function, c) if c.rule.telling else NOT_TRIED for c in cases]
+    # Derived forms are many, so they are spared the cases that say little or cost much.
+    tried = [case for case in cases if case.rule.telling and case.size < LARGE]
+    if any(exercise.crashes(form.function, case) for case in tried if case.check == 0):
+        return []  # the step returns what the solution cannot use, and nobody writes it out so
+    trials = {case: exercise.trial(form.function, case, directions=(+1, -1)) for case in tried}
+    return [trials.get(case, NOT_TRIED) for case in cases]

@@ -127,10 +127,16 @@ def smallest_inputs(exercise: Exercise, known: list[Input]) -> list[Input]:
     for check in range(len(exercise.checks)):
         if not any(case.check == check for case in found):
             found += filter(None, [_smallest_steady(exercise, check, bool, SEARCH[1])])
+    written = _written(exercise)  # what they expose may be too rare for any search to find
     for form in exercise.forms:
-        if not any(exercise.trial(form.function, case).fails for case in found):
+        if not any(exercise.trial(form.function, case).fails for case in found + written):
             found += filter(None, [_exposing(exercise, form)])
     return [(case.check, case.args) for case in found]
+
+
+def _written(exercise: Exercise) -> list[Case]:
+    inputs = [(at, packed(args)) for at, check in enumerate(exercise.checks) for args in check.also]
+    return list(filter(exercise.is_steady, serving(exercise, inputs)))
 
 
 def _exposing(exercise: Exercise, form: Form) -> Case | None:
@@ -181,15 +187,15 @@ def draw(
     """The `kept` inputs that still serve, and new ones in place of the others."""
     number = zlib.crc32(f"{seed} {exercise.name}".encode())
     found = list(filter(exercise.is_steady, serving(exercise, kept)))
+    written = _written(exercise)
     for index, check in enumerate(exercise.checks):
         usual, large = check.cases, check.large
         if had := [args for at, args in kept if at == index]:
             left = [case.args for case in found if case.check == index]
             usual = min(usual, len(had) - len(left))
             large = 0 if max(had, key=lambda args: len(repr(args))) in left else large
-        written = serving(exercise, [(index, packed(args)) for args in check.also])
         found += serving(exercise, [(at, args) for at, args in smallest_known if at == index])
-        found += filter(exercise.is_steady, written)
+        found += [case for case in written if case.check == index]
         found += _drawn(exercise, index, usual, number + len(had), "usual")
         found += _drawn(exercise, index, large, number + len(had), "large")
         if not any(case.check == index for case in found):

@@ -28,10 +28,10 @@ class Rounding:
         self.direction, self.count = direction, 0
 
     def __call__(self, value: Any) -> Any:
-        is_array = isinstance(value, np.ndarray) and value.dtype == float
-        if isinstance(value, float) and not _is_exact(value):
+        if isinstance(value, float) and not _is_exact(float(value)):
             self.count += 1
             return value * (1 + self.direction * STEP * (100 + self.count))
+        is_array = isinstance(value, np.ndarray) and value.dtype == float
         if is_array and not (exact := np.asarray(_is_exact(value))).all():
             steps = self.count + np.arange(1, value.size + 1).reshape(value.shape)
             self.count += 1

@@ -58,7 +58,6 @@ CHECKS = [
         cases=1,
     ),
 ]
-STEPS = ["strong_classify"]
 
 
 def figure(
@@ -176,4 +175,5 @@ MISTAKES = [
         "A stump's line lies at its threshold, whatever its sign.",
         figure(line="(ax.axhline if d else ax.axvline)(p * t)"),
     ),
+    Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[4]),
 ]

@@ -74,13 +74,7 @@ CHECKS = [
         cases=3,
     ),
 ]
-STEPS = [
-    "weakClassifier_predict",
-    "compute_alpha",
-    "update_weights",
-    "adaboost",
-    "one_vs_one_problems",
-]
+STEPS = ["adaboost", "one_vs_one_problems"]
 
 
 def train(key: str = "a, b", args: str = "x_ab, y, candidates, T", pairs: str = "x, label") -> str:
