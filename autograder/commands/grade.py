@@ -12,6 +12,7 @@ from autograder.intake import Intake
 from autograder.marks import receiving
 from autograder.marks.folder import ResultsFolder
 from autograder.reports.terminal import Summary
+from autograder.similarity import evidence, works
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Request:
     assignment: str | None = None
     layout: str | None = None
     roster: Path | None = None
+    against: Path | None = None
     seed: int | None = None
     options: batch.Options = field(default_factory=batch.Options)
 
@@ -54,6 +56,10 @@ def grade(course: Course | None, request: Request) -> Summary:
             folder.record.ignored = found.ignored
         if people:
             folder.record.roster = people
+        if request.against:
+            evidence.compare_with(
+                folder, works.earlier(course, publisher.assignment, request.against)
+            )
         folder.save()
         source, runs = [str(path) for path in paths], folder.record.runs
         received = receiving.receive(folder, found.submissions, source, request.layout == "folders")
@@ -71,10 +77,11 @@ def grade(course: Course | None, request: Request) -> Summary:
 
 
 def _find(course: Course, name: str, paths: list[Path], request: Request) -> Intake:
+    where = ", ".join(map(str, paths))
+    if others := intake.answered_instead(paths, name, course.handouts, skip=request.out):
+        raise UserError(f"What is in {where} is work for {' and '.join(others)}, not for {name}.")
     found = intake.find(paths, name, course.handouts, request.layout, skip=request.out)
     if not found.submissions:
         passed_over = "".join(f"\n  {file}: {why}" for file, why in found.ignored[:10])
-        raise UserError(
-            f"No work on {name} was found in {', '.join(map(str, paths))}.{passed_over}"
-        )
+        raise UserError(f"No work on {name} was found in {where}.{passed_over}")
     return found

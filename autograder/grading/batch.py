@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import processes
+from autograder import environment, processes
 from autograder.assignment import Assignment
 from autograder.cases import refresh, store
 from autograder.course import Course
@@ -57,14 +57,19 @@ def update(
 
     contested = [student for student in todo if len(folder.ledgers[student].current) > 1]
     for student in contested:
-        message = "several attempts came in one run, and nothing says which is the latest"
+        message = (
+            "this id came twice in one run, and nothing says which is later. If they are "
+            "different students, rename their files, or give their folders with --layout folders"
+        )
         folder.put(ungraded(student, "held", message), shared)
     secrets = tuple(path.resolve() for path in [folder.path, *options.secrets])
     handouts = tuple(course.handouts)
     settings = Settings(course.root, assignment.name, cases, handouts, secrets, options.trust)
     clear = [student for student in todo if student not in contested]
     results = Workers(settings, load, failed, options.jobs, options.cluster).grade(clear)
+    versions = environment.versions(assignment)
     for result in processes.progress(results, len(clear), "Grading"):
+        result.versions = result.versions or versions
         folder.put(result, shared)
     folder.end_run()
     return todo
