@@ -84,8 +84,10 @@ class _Failure:
         """What the rule itself has found in each failure."""
         symptoms = {i: fault.extras.get("symptom") for i, fault in self.faults.items()}
         first, *others = [symptoms[i] for i in self.failed_first]
-        if not first or not others or any(other != first for other in others):
-            return None  # one failure is no pattern
+        if not first or any(other != first for other in others):
+            return None
+        if list(symptoms.values()).count(first) < 2:  # one failure is no pattern
+            return None
         return self._in_rubric(*first, is_whole=set(symptoms.values()) == {first})
 
     def by_check(self) -> Diagnosis | None:

@@ -17,7 +17,7 @@ from .rules import Fault
 from .verdict import Verdict
 
 NOT_STARTED = "raised NotImplementedError"
-WITH_ANOTHER = 0.5  # of what a known mistake keeps, where it does not explain every failure
+FURTHER_SLIP = 0.25  # of the points: the cost of failures that a known mistake does not explain
 Locate = Callable[[str, int], str]  # from a file and a line number to words
 
 
@@ -49,7 +49,7 @@ class Attempt:
         if not found or not found.keeps or self._is_constant():
             return by_checks
         kept = min(by_checks if keeps is None else keeps for keeps in found.keeps)
-        return kept if found.is_whole else max(by_checks, WITH_ANOTHER * kept)
+        return kept if found.is_whole else max(by_checks, kept - FURTHER_SLIP)
 
     @property
     def rank(self) -> tuple[float, bool, int]:

@@ -3,13 +3,16 @@
 import textwrap
 from functools import cache
 
-from kit import LAB, SETUP
+import matplotlib.pyplot as plt
+import numpy as np
+from kit import LAB
 
 from autograder.cases import store
 from boostlab import calls
 from boostlab.marking import Attempt
 
 HIDDEN, PUBLIC = LAB.hidden_cases, LAB.public_cases
+SOLUTIONS = compile("\n".join(map(LAB.solution, LAB.functions)), "solutions", "exec")
 
 
 @cache
@@ -19,11 +22,8 @@ def cases_in(folder):
 
 def attempt(name, code, folder=HIDDEN, **names):
     """`code` follows the solutions, and `names` take the place of the setup cell's."""
-    namespace = {}
-    with LAB.at_hand():
-        exec(SETUP, namespace)
-    namespace |= names
-    for source in [*map(LAB.solution, LAB.functions), textwrap.dedent(code)]:
+    namespace = {"np": np, "plt": plt} | names
+    for source in [SOLUTIONS, textwrap.dedent(code)]:
         exec(source, namespace)
     cases = cases_in(folder)[name]
     outcomes = calls.run(namespace[name], cases.inputs, namespace, calls.Clock(20))

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 
 import matplotlib
 import pytest
@@ -52,7 +53,7 @@ def test_the_student_is_told_why_points_were_kept():
     assert "keeps 75% of the points" in verdict("update_weights", UNDIVIDED).notes[0]
 
 
-def test_a_second_slip_halves_what_the_first_keeps():
+def test_a_second_slip_costs_a_further_quarter():
     found = verdict("compute_alpha", body("compute_alpha", "return np.log((1 - error) / error)"))
     assert found.mistake == "half-dropped"
     assert found.score == 0.25
@@ -74,7 +75,13 @@ STUBS = {
     "grid_search": ["np.zeros((2 * n_steps * x.shape[1], 3))", "[(x.min(), 0, 1)]", "x"],
     "random_generation": ["np.tile([x[0, 0], 0, 1], (n, 1))", "np.tile([0, 0, 1], (n, 1))"],
     "candidate_pool": ["np.tile([0, 0, 1], (9 * x.size, 1))", "[(0, 0, 1)] * len(x)", "x"],
-    "best_weakClassifier": ["candidates[0], 0.5", "len(x), 0.5", "0.5, candidates[0]"],
+    "best_weakClassifier": [
+        "candidates[0], 0.5",
+        "len(x), 0.5",
+        "0.5, candidates[0]",
+        "candidates[0], 0",
+        "candidates[-1], 1",
+    ],
     "compute_alpha": ["error", "1 - error", "0.5 - error"],
     "update_weights": ["weight", "np.ones(len(weight))", "np.ones(len(weight)) / len(weight)"],
     "adaboost": [
@@ -82,12 +89,18 @@ STUBS = {
         "candidates[:T], np.ones(T)",
         "candidates[[0] * T].astype(int), np.ones(T)",
         "candidates[:1], [1]",
+        "candidates[-1:], [1]",
     ],
-    "strong_classify": ["np.ones(len(x))", "np.zeros(len(x))", "np.sign(x[:, 0])"],
+    "strong_classify": [
+        "np.ones(len(x))",
+        "np.zeros(len(x))",
+        "-np.ones(len(x))",
+        "np.sign(x[:, 0])",
+    ],
     "training_errors": ["np.ones(len(h))", "np.zeros(len(h))", "alpha"],
     "one_vs_one_problems": ["[(0, 1, x, label)]", "[x, label]"],
     "train_one_vs_one": ["[x]", "{(0, 1): (candidates[:T], np.ones(T))}", "{(1, 0): x}"],
-    "one_vs_one_vote": ["np.zeros(len(x))", "np.full(len(x), min(models)[0])"],
+    "one_vs_one_vote": ["np.zeros(len(x))", "np.ones(len(x))", "np.full(len(x), min(models)[0])"],
     "one_vs_one_errors": ["np.ones(T)", "np.zeros(T)"],
     "describe_classes": [
         "{c: [] for pair in models for c in pair}",
@@ -96,9 +109,12 @@ STUBS = {
 }
 
 
-@pytest.mark.parametrize("name, value", [(n, value) for n in STUBS for value in STUBS[n]])
-def test_a_stub_of_the_right_shape_earns_nothing(name, value):
-    assert attempt(name, body(name, f"return {value}")).share == 0
+@pytest.mark.parametrize("name", STUBS)
+def test_a_stub_of_the_right_shape_earns_nothing(name):
+    tried = product(STUBS[name], [HIDDEN, PUBLIC])
+    assert [
+        v for v, folder in tried if attempt(name, body(name, f"return {v}"), folder).share
+    ] == []
 
 
 def test_a_constant_earns_nothing_though_a_known_mistake_gives_it_too():

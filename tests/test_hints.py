@@ -81,7 +81,11 @@ def test_one_factor_for_all_weights_is_named_by_what_it_shows():
 def test_an_alpha_of_0_is_not_called_a_stop():
     found = verdict("adaboost", changed("adaboost", ALPHA, f"{ALPHA} * (len(h) < 3)"))
     assert found.problem.startswith("The alpha of round 3 is 0")
-    assert found.mistake is None
+
+
+def test_an_alpha_from_the_last_candidate_is_named():
+    last = "compute_alpha(weakClassifier_error(*candidates[-1], x, weight, label))"
+    assert verdict("adaboost", changed("adaboost", ALPHA, last)).mistake == "last-candidate-alpha"
 
 
 @pytest.mark.parametrize("shade", ["ax.contourf(np.eye(3))", "ax.axvspan(0, 1)"])

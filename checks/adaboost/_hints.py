@@ -27,8 +27,8 @@ NUMBERED = (
     "with `range`, or use a class number as an index?"
 )
 
-# The engine finds these without a body. They are tried on the ordinary case alone, so an answer
-# gets half of what they keep.
+# The engine finds these without a body. They are tried on one check alone, so an answer gets
+# 0.25 less than they keep.
 RELATIONS = [
     Mistake(id, keeps=0.5)
     for id in ("negated", "transposed", "complement", "reversed", "constant-factor", "shifted")

@@ -261,7 +261,7 @@ MISTAKES = [
             for tie in (-1e-9, 1e-9)
             for sign in (">", ">=")
         ],
-        keeps=0.75,
+        keeps=0.5,
     ),
     Mistake(
         "stops-at-good-stump",
@@ -307,4 +307,11 @@ MISTAKES = [
         fails=CHECKS[3],
     ),
     Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[5]),
+    Mistake(
+        "errors-not-compared",
+        "The first or the last candidate is chosen, whatever its error. Are the errors compared?",
+        loop(choose="row, e = candidates[-1], 0.3"),
+        loop(choose="row, e = candidates[0], 0.3"),
+        keeps=0,
+    ),
 ]

@@ -185,4 +185,11 @@ MISTAKES = [
         "\n        total = 0" + vote(says=f"(total := total + {SCORE})"),
         keeps=0.5,
     ),
+    Mistake(
+        "one-class",
+        "Every point gets the same class. Can a duel go to `a` as well as to `b`?",
+        "return np.full(len(x), min(models)[0])",
+        "return np.full(len(x), max(models)[1])",
+        keeps=0,
+    ),
 ]

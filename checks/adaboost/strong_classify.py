@@ -134,5 +134,12 @@ MISTAKES = [
         *tie_any_way("(alpha @ says).round(2)"),
     ),
     Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[1]),
+    Mistake(
+        "one-class",
+        "Every point gets the same class. Do your stumps say -1 and +1, and both count?",
+        "return np.ones(len(x))",
+        "return -np.ones(len(x))",
+        keeps=0,
+    ),
     *hints.RELATIONS,
 ]
