@@ -100,16 +100,20 @@ class _Failure:
         return Diagnosis(*found) if found else None
 
     def by_relation(self) -> Diagnosis | None:
-        cases, among = self.cases.cases, self.telling_first
+        if found := self._relation(self.telling):
+            return self._in_rubric(*found, is_whole=True)
+        found = self._relation(self.telling_first)
+        return self._in_rubric(*found, is_whole=False) if found else None
+
+    def _relation(self, among: list[int]) -> tuple[str, str] | None:
         if len(self.faults.keys() & among) < ENOUGH or any(self.outcomes[i].error for i in among):
             return None
         try:
             with np.errstate(all="ignore"):
-                results = [(cases[i], numbers(self.outcomes[i].value)) for i in among]
-                found = relations.find(results)
+                results = [(self.cases.cases[i], numbers(self.outcomes[i].value)) for i in among]
+                return relations.find(results)
         except Fault:
             return None
-        return self._in_rubric(*found, is_whole=False) if found else None
 
     def _in_rubric(self, name: str, hint: str, is_whole: bool) -> Diagnosis:
         keeps = [known.keeps for known in self.cases.known if known.id == name and not known.step]

@@ -109,7 +109,7 @@ def _failing(
         if not found or (least := min(case.size for case in found)) in (under, *range(TINY)):
             break
         under = least
-    return sorted(reversed(found), key=lambda case: case.size)
+    return sorted(found[::-1], key=lambda case: case.size)  # of equal ones, the last is simplest
 
 
 def serving(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:

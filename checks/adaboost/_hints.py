@@ -27,8 +27,7 @@ NUMBERED = (
     "with `range`, or use a class number as an index?"
 )
 
-# The engine finds these without a body. They are tried on one check alone, so an answer gets
-# 0.25 less than they keep.
+# The engine finds these without a body.
 RELATIONS = [
     Mistake(id, keeps=0.5)
     for id in ("negated", "transposed", "complement", "reversed", "constant-factor", "shifted")

@@ -147,7 +147,8 @@ MISTAKES = [
     ),
     Mistake(
         "weights-start-at-one",
-        "The first round's error is a count, not a share. Do the first weights sum to 1?",
+        "The first stump is right, but its alpha is not. Do the first weights sum to 1? If each "
+        "is 1, the error is a count.",
         loop(start="np.ones(len(x))"),
         keeps=0.5,
     ),

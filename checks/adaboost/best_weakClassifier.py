@@ -176,4 +176,20 @@ MISTAKES = [
         keeps=0.75,
     ),
     Mistake("on-threshold", hints.TOUCHING, fails=CHECKS[3]),
+    Mistake(
+        "sign-sticks",
+        "The error is the least one, but the row sometimes has the other sign. Is the sign set "
+        "afresh for each threshold?",
+        """
+        found = []
+        for d in np.unique(candidates[:, 1]):
+            p = 1
+            for t in np.unique(candidates[candidates[:, 1] == d, 0]):
+                e = weakClassifier_error(t, d, 1, x, weight, label)
+                p = -1 if e > 0.5 + 1e-9 else p
+                found.append(((t, d, p), min(e, 1 - e)))
+        return min(found, key=lambda each: round(each[1], 9))
+        """,
+        keeps=0.5,
+    ),
 ]

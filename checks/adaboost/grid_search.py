@@ -158,5 +158,12 @@ MISTAKES = [
         "A constant dimension still gets its threshold, with both signs.",
         rows(EVEN + "[: n_steps * (low[d] < high[d])]"),
     ),
+    Mistake(
+        "starts-below-minimum",
+        "The grid starts a step below the minimum, and has too many thresholds. Where does your "
+        "range start, and how many gaps lie between n points?",
+        rows("low[d] + np.arange(-1, n_steps + 1) * (high - low)[d] / n_steps"),
+        keeps=0.5,
+    ),
     *hints.RELATIONS,
 ]

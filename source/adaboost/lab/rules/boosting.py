@@ -133,6 +133,8 @@ class Run(_Boosting):
                 )
                 raise Fault(problem.replace("after your earlier rounds ", "", not t), evidence, [t])
             if not 0 < alpha < np.inf:
+                if abs(alpha + wanted) <= tolerance:
+                    evidence = [t, split, "opposite"]
                 evidence = evidence if np.isfinite(alpha) else "not finite"
                 raise Fault(f"{says} finite and positive.", evidence, [t], right_stump=True)
             if self.perfect:
