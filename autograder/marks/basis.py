@@ -31,7 +31,7 @@ def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
     tested = [n for n in notebooks if any(question.test for question in n.questions)]
     code = [cell.source for n in tested for cell, _ in n.cells if cell.kind == "code"]
     checks = [p for p in assignment.checks.glob("*") if p.suffix in (".py", ".txt")]
-    released = files.under(assignment.release).items()
+    released = files.under(assignment.given).items()
     beside = [
         p for name, p in released if not name.startswith("boostlab/") and p.suffix != ".ipynb"
     ]
