@@ -27,6 +27,7 @@ class Diagnosis:
     # What each mistake that fits says that it keeps. None leaves it to the checks.
     keeps: list[float | None] = field(default_factory=list)
     is_whole: bool = False  # it explains every failure, so the answer is otherwise right
+    is_listed: bool = False  # by its results, and not only by their kind, as a symptom is
 
 
 def diagnose(cases: Cases, outcomes: list[Outcome], faults: list[Fault | None]) -> Diagnosis | None:
@@ -130,7 +131,7 @@ def _of(fits: list[Known], is_whole: bool) -> Diagnosis:
         )
     names = list(dict.fromkeys(known.id for known in fits))
     name = EITHER.join(names) if len(names) <= MOST_HINTS else "one-of-several"
-    return Diagnosis(name, hint, [known.keeps for known in fits], is_whole)
+    return Diagnosis(name, hint, [known.keeps for known in fits], is_whole, is_listed=True)
 
 
 def _shared(hints: list[str]) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from . import examples
 from .calls import Outcome
 from .cases import Case, Cases
-from .diagnosis import Diagnosis, diagnose, same
+from .diagnosis import Diagnosis, diagnose
 from .rules import Fault
 from .verdict import Verdict
 
@@ -49,13 +49,9 @@ class Attempt:
         if not found or not found.keeps or self._is_constant():
             return by_checks
         kept = min(by_checks if keeps is None else keeps for keeps in found.keeps)
-        return kept if found.is_whole else max(by_checks, kept - FURTHER_SLIP)
-
-    @property
-    def rank(self) -> tuple[float, bool, int]:
-        """Of two ways of running an answer that earn the same, one may show its mistake better."""
-        is_known = bool(self.diagnosis and self.diagnosis.keeps)
-        return self.share, is_known, sum(not outcome.error for outcome in self.outcomes)
+        if not found.is_whole:
+            return max(by_checks, kept - FURTHER_SLIP)
+        return kept if found.is_listed else max(by_checks, kept)
 
     def _is_constant(self) -> bool:
         """One result, or none at all, can look like a known mistake without being any work."""
@@ -81,15 +77,6 @@ class Attempt:
         failed = [case for case in reversed(self.cases.cases) if id(case) not in passed]
         first = {case.check: case for case in failed}
         return [first[0]] if 0 in first else list(first.values())[::-1]
-
-    def is_repeated(self, hurdles: list[Case], outcomes: list[Outcome]) -> bool:
-        """Whether another way of running the answer fails these just as this one did."""
-        before = dict(zip(self.cases.cases, self.faults))
-        for case, outcome in zip(hurdles, outcomes):
-            old, new = before.get(case), case.fault(outcome)
-            if not new or old and not same(old.evidence, new.evidence):
-                return False
-        return True
 
     def verdict(self, points: float, locate: Locate) -> Verdict:
         verdict = Verdict(self.cases.name, round(points * self.share, 2), points, "passed")

@@ -4,7 +4,7 @@ import matplotlib
 import numpy as np
 import pytest
 from kit import LAB, changed, edit, lab_in
-from marked import HIDDEN, PUBLIC, attempt, body, cases_in, verdict
+from marked import HIDDEN, PUBLIC, body, cases_in, verdict
 
 from autograder.cases import pasted, store
 from autograder.cases.catalogue import Exercise
@@ -153,13 +153,3 @@ def test_a_pasted_entry_says_why_it_cannot_name_its_group(own_course, code, reas
 def test_the_report_can_say_why_it_offers_no_entry():
     flagged = Verdict("f", 0, 1, "failed", flag="ran out of time")
     assert "ran out of time" in entry.why_none(flagged)
-
-
-def test_a_way_of_running_that_shows_the_mistake_ranks_higher():
-    slip = changed("weakClassifier_error", "weight[wrong].sum()", "weight[wrong].sum() * len(x)")
-    column = changed("weakClassifier_predict", "pos, -pos)", "pos, -pos)[:, None]")
-    own, stood_in = (attempt("weakClassifier_error", code) for code in (f"{column}\n{slip}", slip))
-    hurdles = own.hurdles()
-    outcomes = [stood_in.outcomes[stood_in.cases.cases.index(case)] for case in hurdles]
-    assert not own.is_repeated(hurdles, outcomes)
-    assert stood_in.rank > own.rank
