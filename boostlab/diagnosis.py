@@ -127,7 +127,7 @@ def _of(fits: list[Known], is_whole: bool) -> Diagnosis:
     if steps := list(dict.fromkeys(f"`{known.step}`" for known in fits if known.step)):
         hint = (
             f"Your results are those of a slip in the step that {EITHER.join(steps)} does. "
-            f"Is that step written out again here? Of its result: {hint}"
+            f"Is that step written out again here? If so, this is what its own check would say: {hint}"
         )
     names = list(dict.fromkeys(known.id for known in fits))
     name = EITHER.join(names) if len(names) <= MOST_HINTS else "one-of-several"

@@ -311,8 +311,11 @@ MISTAKES = [
     Mistake(
         "errors-not-compared",
         "The first or the last candidate is chosen, whatever its error. Are the errors compared?",
-        loop(choose="row, e = candidates[-1], 0.3"),
-        loop(choose="row, e = candidates[0], 0.3"),
+        *[
+            loop(choose=f"row, e = candidates[{at}], 0.3", rounds=rounds)
+            for at in (0, -1)
+            for rounds in ("T", "1")
+        ],
         keeps=0,
     ),
 ]

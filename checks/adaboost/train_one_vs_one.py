@@ -93,6 +93,7 @@ def in_turn(before: str, each: str) -> str:
 
 
 MISTAKES = [
+    Mistake("signs-swapped", hints.BACKWARDS, train(args="x_ab, -y, candidates, T"), keeps=0.5),
     Mistake(
         "keys-swapped",
         "The keys are not the pairs (a, b). Does the smaller class come first?",
@@ -206,6 +207,12 @@ MISTAKES = [
             )
             for model in ("h, alpha", "h[:], alpha[:]")
         ],
+        keeps=0.5,
+    ),
+    Mistake(
+        "arrays-shared",
+        "Every pair has the model of the last one. Do they all write into the same arrays?",
+        in_turn("", "models = dict.fromkeys([*models, (a, b)], adaboost(x_ab, y, candidates, T))"),
         keeps=0.5,
     ),
     Mistake(
