@@ -63,23 +63,22 @@ class _Failure:
         self.telling_first = [i for i in self.telling if cases.cases[i].check == self.check]
 
     def by_catalogue(self) -> Diagnosis | None:
-        for among in [list(range(len(self.seen))), self.telling]:
-            if fits := self._fitting(among):
+        """The exercise's own mistakes were written for it, so they go before the derived ones."""
+        own = [known for known in self.cases.known if not known.step]
+        derived = [known for known in self.cases.known if known.step]
+        every = list(range(len(self.seen)))
+        for listed, among in [(own, every), (own, self.telling), (derived, self.telling)]:
+            if fits := self._fitting(listed, among):
                 return _of(fits, is_whole=True)
         # A second, smaller slip may change the edge cases. Then only numbers are evidence enough.
-        by_numbers = [i for i in self.telling_first if not isinstance(self.seen[i], str | None)]
-        if len(by_numbers) >= ENOUGH and (fits := self._fitting(self.telling_first)):
-            return _of(fits, is_whole=False)
-        return None
+        first = self.telling_first
+        if sum(not isinstance(self.seen[i], str | None) for i in first) < ENOUGH:
+            return None
+        fits = self._fitting(own, first) or self._fitting(derived, first)
+        return _of(fits, is_whole=False) if fits else None
 
-    def _fitting(self, among: list[int]) -> list[Known]:
-        """The exercise's own mistakes were written for it, so they go before the derived ones."""
-        fits = [
-            known
-            for known in self.cases.known
-            if any(_fits(self.seen, form, among) for form in known.forms)
-        ]
-        return [known for known in fits if not known.step] or fits
+    def _fitting(self, listed: list[Known], among: list[int]) -> list[Known]:
+        return [each for each in listed if any(_fits(self.seen, f, among) for f in each.forms)]
 
     def by_symptom(self) -> Diagnosis | None:
         """What the rule itself has found in each failure."""
@@ -127,7 +126,7 @@ def _of(fits: list[Known], is_whole: bool) -> Diagnosis:
     if steps := list(dict.fromkeys(f"`{known.step}`" for known in fits if known.step)):
         hint = (
             f"Your results are those of a slip in the step that {EITHER.join(steps)} does. "
-            f"Is that step written out again here? If so, this is what its own check would say: {hint}"
+            f"Is that step written out again here? If so, its own check would say: {hint}"
         )
     names = list(dict.fromkeys(known.id for known in fits))
     name = EITHER.join(names) if len(names) <= MOST_HINTS else "one-of-several"

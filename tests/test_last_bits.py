@@ -53,8 +53,9 @@ def test_known_mistakes_keep_their_names_and_marks(name, folder):
     for seed, form in enumerate(forms):
         usual = attempt(name, form.source, folder)
         other = attempt(name, f"{SUMS}\n{form.source}", folder, np=OtherNumpy(seed))
-        if (other.diagnosis.name, other.share) != (form.mistake.id, usual.share):
-            changed.append((form.mistake.id, other.diagnosis.name, other.share))
+        named = other.diagnosis and other.diagnosis.name
+        if (named, other.share) != (form.mistake.id, usual.share):
+            changed.append((form.mistake.id, named, other.share))
     assert len(forms) > 10
     assert changed == []
 

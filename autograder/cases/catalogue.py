@@ -178,7 +178,7 @@ class Exercise:
         return case.fault(self._run(function, case, 0)[0])
 
     def crashes(self, function: Callable, case: Case) -> bool:
-        return bool(self._run(function, case, +1)[0].error)
+        return bool(self._run(function, case, rounding.FAR_UP)[0].error)
 
     def trial(self, function: Callable, case: Case, directions: tuple = (0, +1, -1)) -> Trial:
         if not self._run(function, case, directions[0])[1]:

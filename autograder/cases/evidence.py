@@ -1,6 +1,7 @@
 """Record what each known mistake gives on the cases, so that it can be told by its results."""
 
 from autograder.cases.catalogue import Exercise, Form, Trial
+from autograder.cases.rounding import FAR_DOWN, FAR_UP
 from autograder.declare import Mistake
 from boostlab.cases import Case, Cases, Check
 from boostlab.diagnosis import UNSTEADY
@@ -14,7 +15,8 @@ def record(exercise: Exercise, cases: list[Case]) -> Cases:
     """The cases as they are stored."""
     mistakes = {mistake.id: _fields(exercise, mistake) for mistake in exercise.mistakes}
     for form in [*exercise.forms, *exercise.derived_forms]:
-        trials = _trials(exercise, form, cases)
+        try_on = _derived_trials if form.step else _own_trials
+        trials = try_on(exercise, form, cases)
         if not any(trial.fails for trial in trials):
             continue
         key = f"{form.step}/{form.mistake.id}" if form.step else form.mistake.id
@@ -39,12 +41,17 @@ def _derived_fields(form: Form) -> dict:
     return fields | {"step": form.step, "evidence": []}
 
 
-def _trials(exercise: Exercise, form: Form, cases: list[Case]) -> list[Trial]:
-    if not form.step:
-        return [exercise.trial(form.function, case) for case in cases]
+def _own_trials(exercise: Exercise, form: Form, cases: list[Case]) -> list[Trial]:
+    trials = [exercise.trial(form.function, case, (FAR_UP, FAR_DOWN, 0)) for case in cases]
+    if any(trial.is_evidence for trial in trials):
+        return trials
+    return [exercise.trial(form.function, case) for case in cases]  # it shows only at, say, 1/2
+
+
+def _derived_trials(exercise: Exercise, form: Form, cases: list[Case]) -> list[Trial]:
     # Derived forms are many, so they are spared the cases that say little or cost much.
     tried = [case for case in cases if case.rule.telling and case.size < LARGE]
     if any(exercise.crashes(form.function, case) for case in tried if case.check == 0):
         return []  # the step returns what the solution cannot use, and nobody writes it out so
-    trials = {case: exercise.trial(form.function, case, directions=(+1, -1)) for case in tried}
+    trials = {case: exercise.trial(form.function, case, (FAR_UP, FAR_DOWN)) for case in tried}
     return [trials.get(case, NOT_TRIED) for case in cases]

@@ -109,7 +109,8 @@ def _failing(
         if not found or (least := min(case.size for case in found)) in (under, *range(TINY)):
             break
         under = least
-    return sorted(found[::-1], key=lambda case: case.size)  # of equal ones, the last is simplest
+    found.reverse()  # of equal ones, the last is the simplest
+    return sorted(found, key=lambda case: case.size)
 
 
 def serving(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:

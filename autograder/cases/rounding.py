@@ -9,6 +9,8 @@ import numpy as np
 
 NAME = "_rounded_"  # of the Rounding in the namespace of compiled code
 STEP = 1e-14
+# Directions that move halves and quarters too. As a sum of sixths, one need not be exact.
+FAR_UP, FAR_DOWN = +2, -2
 _INEXACT = {
     *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "power", "hypot"),
     *("sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "arctanh"),
@@ -28,20 +30,20 @@ class Rounding:
         self.direction, self.count = direction, 0
 
     def __call__(self, value: Any) -> Any:
-        if isinstance(value, float) and not _is_exact(float(value)):
+        if isinstance(value, float) and not self._is_exact(float(value)):
             self.count += 1
             return value * (1 + self.direction * STEP * (100 + self.count))
         is_array = isinstance(value, np.ndarray) and value.dtype == float
-        if is_array and not (exact := np.asarray(_is_exact(value))).all():
+        if is_array and not (exact := np.asarray(self._is_exact(value))).all():
             steps = self.count + np.arange(1, value.size + 1).reshape(value.shape)
             self.count += 1
             return np.multiply(value, np.where(exact, 1, 1 + self.direction * STEP * (100 + steps)))
         return value
 
-
-def _is_exact(value: Any) -> Any:
-    """Short binary fractions, such as counts and 1/2, are the same everywhere."""
-    return value * 1024 % 1 == 0
+    def _is_exact(self, value: Any) -> Any:
+        """Counts are the same everywhere, and short binary fractions nearly always."""
+        parts = 1 if self.direction in (FAR_UP, FAR_DOWN) else 1024
+        return value * parts % 1 == 0
 
 
 class _Wrapper(ast.NodeTransformer):
