@@ -119,6 +119,8 @@ class Run(_Boosting):
         for t, (candidate, alpha) in enumerate(zip(chosen, alphas)):
             split = int(self.splits[candidate])
             evidence: Any = [t, split, alpha / alphas[0] if t and alphas[0] else np.sign(alpha)]
+            if abs(alpha) < 1e-9 * abs(alphas[0]):  # 0 but for its last bits, as at a stop
+                evidence = ["stops", t]
             says = f"The alpha of round {t + 1} is {number_text(alpha)}, but should be"
             if t >= len(run) and not self.perfect:
                 if run and not abs(alpha) <= 0.01 * high:
