@@ -88,7 +88,8 @@ class _Failure:
             return None
         if list(symptoms.values()).count(first) < 2:  # one failure is no pattern
             return None
-        return self._in_rubric(*first, is_whole=set(symptoms.values()) == {first})
+        name, hint = first
+        return self._in_rubric(name, hint, is_whole=set(symptoms.values()) == {first})
 
     def by_check(self) -> Diagnosis | None:
         """Only the check is known, and not the cause, so the checks give the points."""
