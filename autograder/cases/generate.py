@@ -17,8 +17,7 @@ from autograder.cases.catalogue import Exercise, Form, packed
 from autograder.cases.store import Input
 from autograder.declare import SCALE
 from autograder.errors import UserError
-from boostlab.cases import Case, Cases, Check
-from boostlab.values import pack
+from boostlab.cases import Case
 
 POOL = 4  # inputs drawn for each one kept
 SEARCH = (30, 400)  # inputs tried on a mistake in each check: a glance, then a hard look
@@ -79,6 +78,18 @@ def smallest(
     scale: str = "usual",
     seconds: float = np.inf,
 ) -> Case | None:
+    return next(iter(_failing(exercise, check, fails, tries, scale, seconds)), None)
+
+
+def _failing(
+    exercise: Exercise,
+    check: int,
+    fails: Callable[[Case], object],
+    tries: int,
+    scale: str = "usual",
+    seconds: float = np.inf,
+) -> list[Case]:
+    """The failing cases that were met on the way to a smallest one, from that one upwards."""
     found: list[Case] = []
     deadline, left, under = time.monotonic() + seconds, SHRINK, np.inf
 
@@ -98,7 +109,8 @@ def smallest(
         if not found or (least := min(case.size for case in found)) in (under, *range(TINY)):
             break
         under = least
-    return min(reversed(found), key=lambda case: case.size, default=None)
+    found.reverse()  # of equal ones, the last is the simplest
+    return sorted(found, key=lambda case: case.size)
 
 
 def serving(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:
@@ -116,10 +128,16 @@ def smallest_inputs(exercise: Exercise, known: list[Input]) -> list[Input]:
     for check in range(len(exercise.checks)):
         if not any(case.check == check for case in found):
             found += filter(None, [_smallest_steady(exercise, check, bool, SEARCH[1])])
+    written = _written(exercise)  # what they expose may be too rare for any search to find
     for form in exercise.forms:
-        if not any(exercise.trial(form.function, case).fails for case in found):
+        if not any(exercise.trial(form.function, case).fails for case in found + written):
             found += filter(None, [_exposing(exercise, form)])
     return [(case.check, case.args) for case in found]
+
+
+def _written(exercise: Exercise) -> list[Case]:
+    inputs = [(at, packed(args)) for at, check in enumerate(exercise.checks) for args in check.also]
+    return list(filter(exercise.is_steady, serving(exercise, inputs)))
 
 
 def _exposing(exercise: Exercise, form: Form) -> Case | None:
@@ -135,9 +153,10 @@ def _exposing(exercise: Exercise, form: Form) -> Case | None:
 def _smallest_steady(
     exercise: Exercise, check: int, fails: Callable[[Case], object], tries: int
 ) -> Case | None:
-    """Steadiness is slow to test, so the first search does without."""
-    case = smallest(exercise, check, fails, tries)
-    if case and not exercise.is_steady(case):
+    """Steadiness is slow to test, so the search does without, unless it meets no steady case."""
+    met = _failing(exercise, check, fails, tries)
+    case = next(filter(exercise.is_steady, met), None)
+    if met and not case:
         return smallest(exercise, check, lambda c: fails(c) and exercise.is_steady(c), tries)
     return case
 
@@ -169,15 +188,15 @@ def draw(
     """The `kept` inputs that still serve, and new ones in place of the others."""
     number = zlib.crc32(f"{seed} {exercise.name}".encode())
     found = list(filter(exercise.is_steady, serving(exercise, kept)))
+    written = _written(exercise)
     for index, check in enumerate(exercise.checks):
         usual, large = check.cases, check.large
         if had := [args for at, args in kept if at == index]:
             left = [case.args for case in found if case.check == index]
             usual = min(usual, len(had) - len(left))
             large = 0 if max(had, key=lambda args: len(repr(args))) in left else large
-        written = serving(exercise, [(index, packed(args)) for args in check.also])
         found += serving(exercise, [(at, args) for at, args in smallest_known if at == index])
-        found += filter(exercise.is_steady, written)
+        found += [case for case in written if case.check == index]
         found += _drawn(exercise, index, usual, number + len(had), "usual")
         found += _drawn(exercise, index, large, number + len(had), "large")
         if not any(case.check == index for case in found):
@@ -187,20 +206,3 @@ def draw(
             )
     distinct = {(case.check, repr(case.args)): case for case in found}
     return sorted(distinct.values(), key=lambda case: case.check)
-
-
-def with_evidence(exercise: Exercise, cases: list[Case]) -> Cases:
-    """The cases as they are stored: with what each known mistake gives on them."""
-    mistakes: dict[str, dict] = {}
-    for form in exercise.forms:
-        trials = [exercise.trial(form.function, case) for case in cases]
-        if any(trial.fails for trial in trials):
-            known = mistakes.setdefault(
-                form.mistake.id, {"hint": form.mistake.hint, "evidence": []}
-            )
-            known["evidence"].append([pack(trial.evidence) for trial in trials])
-    checks = [
-        Check(check.statement, check.share, driver.source if driver else "")
-        for check, driver in zip(exercise.checks, exercise.drivers)
-    ]
-    return Cases(exercise.name, exercise.params, checks, cases, mistakes)
