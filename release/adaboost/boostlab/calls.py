@@ -84,6 +84,8 @@ class Clock:
 
 
 class Silence(io.TextIOBase):
+    encoding = "utf-8"
+
     def write(self, text: str) -> int:
         return len(text)
 

@@ -71,12 +71,29 @@ class Case:
 
 
 @dataclass
+class Known:
+    """A known mistake, with what it gives on each case."""
+
+    id: str
+    hint: str
+    # For each of its forms and each case, the fault's evidence, or None. Packed.
+    evidence: list = field(default_factory=list)
+    keeps: float | None = None  # its share of the points
+    fails: int | None = None  # the index of a check whose failure suggests it
+    step: str = ""  # the earlier exercise that it is derived from
+
+    @cached_property
+    def forms(self) -> list[list]:
+        return [unpack(form) for form in self.evidence]
+
+
+@dataclass
 class Cases:
     name: str
     params: list[str]  # of the function; a class has none
     checks: list[Check]  # the first is the ordinary case
     cases: list[Case]
-    # id: {"hint": ..., "evidence": for each of its forms and each case, the fault's, or None}
+    # The fields of each Known, under its id, or under "step/id" if it is derived.
     mistakes: dict[str, dict] = field(default_factory=dict)
 
     @cached_property
@@ -90,8 +107,8 @@ class Cases:
         return list({call: case.input for call, case in zip(self.calls, self.cases)}.values())
 
     @cached_property
-    def evidence(self) -> dict[str, list]:
-        return {name: [*map(unpack, known["evidence"])] for name, known in self.mistakes.items()}
+    def known(self) -> list[Known]:
+        return [Known(**{"id": key, **fields}) for key, fields in self.mistakes.items()]
 
     def stored(self) -> dict[str, Any]:
         return {

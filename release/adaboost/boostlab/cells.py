@@ -15,6 +15,8 @@ MAX_JSON_VALUES = 2_000_000
 
 _LARGE = 2_000_000  # bytes of notebook, past which its outputs are cut out before parsing
 _OUTPUTS = re.compile(rb'"outputs": \[(?=\r?\n)')
+# A released notebook carries the lab's files in one line, which is no part of the student's work.
+_PACKED_FILES = re.compile(rb'(PACKED_FILES = \\?")[A-Za-z0-9+/=]+')
 _CONFLICT = b"\n<<<<<<< "
 _CELL_MARKER = re.compile(r"^(?=# (?:%%(?!\w)|In\[))", re.MULTILINE)
 _COLAB_MAGIC = re.compile(r"^# Commented out IPython magic.*\n# %%.*\n(?:#.*\n?)*", re.MULTILINE)
@@ -47,6 +49,7 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
     for magic, what in _OTHER_FORMATS.items():
         if start.startswith(magic):
             raise Unreadable(f"{name} is {what}, not a notebook; hand in the .ipynb file itself")
+    data = _PACKED_FILES.sub(rb"\1", data)
     is_script = name.lower().endswith(".py") and not start.startswith(b"{")
     cells = _script(name, data) if is_script else _notebook(name, data)
     code = [cell.source for cell in cells if cell.kind == "code"]

@@ -10,8 +10,9 @@ from .verdict import Verdict
 STYLE = """
 .bl{--c:#8b8b8b;border-left:4px solid var(--c);background:rgba(128,128,128,.07);
  padding:.5em .9em;border-radius:4px;line-height:1.45;max-width:62em;overflow-wrap:anywhere}
-.bl.passed{--c:#2da44e}.bl.failed{--c:#e5484d}
-.bl .bl-head{display:flex;justify-content:space-between;gap:1em;font-weight:600}
+.bl.passed{--c:#2da44e}.bl.failed{--c:#e5484d}.bl.at-risk{--c:#d99a00}
+.bl.waiting,.bl.not-run{--c:#4c8dd6;border-left-style:dashed}
+.bl .bl-head{display:flex;flex-wrap:wrap;justify-content:space-between;gap:0 1em;font-weight:600}
 .bl .bl-head>:last-child{white-space:nowrap}
 .bl .bl-yes{color:#2da44e}.bl .bl-no{color:#e5484d}
 .bl .bl-text{margin:.45em 0;white-space:pre-wrap}
@@ -31,9 +32,13 @@ STYLE = """
 .bl svg.bl-paper{background:#fff;color:#000;border-radius:4px}
 .bl div code,.bl .bl-call{background:rgba(128,128,128,.14);border-radius:3px;padding:.05em .25em}
 .bl .bl-call{font:.85em/1.45 ui-monospace,Menlo,Consolas,"DejaVu Sans Mono",monospace;
- margin:.2em 0;padding:.4em .6em;-webkit-user-select:all;user-select:all}
+ margin:.2em 0;padding:.4em .6em;max-height:9em;overflow-y:auto;white-space:pre-wrap;
+ -webkit-user-select:all;user-select:all}
+/* JupyterLab paints the line that stops a cell red, but waiting is no failure. */
+.jp-OutputArea:has(.bl.waiting) .jp-RenderedText[data-mime-type$=stderr]{background:none}
 """
-SIGNS = {"passed": "✓", "failed": "✗"}
+SIGNS = {"passed": "✓", "failed": "✗", "waiting": "…", "not run": "▷", "at risk": "!"}
+LONG_CALL = 2_000  # characters, past which a call would swamp plain text
 
 
 def sign(verdict: Verdict) -> str:
@@ -49,7 +54,14 @@ def score(verdict: Verdict) -> str:
     points = f"{verdict.score:g} / {verdict.max_score:g}"
     if verdict.status == "by hand":
         return f"marked by hand, {verdict.max_score:g} points"
-    return f"not started, {points}" if verdict.status == "not started" else points
+    if verdict.status == "not started":
+        return f"not started, {points}"
+    states = {
+        "waiting": f"waiting for {verdict.waits_for}",
+        "not run": "its cell has not been run",
+        "at risk": "the grader may not accept it",
+    }
+    return states.get(verdict.status, points)
 
 
 def explanation(verdict: Verdict) -> str:
@@ -58,7 +70,10 @@ def explanation(verdict: Verdict) -> str:
     if example := verdict.example:
         lines += ["Smallest failing input:", *example["settings"]]
         lines += [_text_table(table) for table in example["tables"]]
-        lines.append(example["call"] and f"Try it: {example['call']}")
+        if len(example["call"]) > LONG_CALL:
+            lines.append("The call that repeats this is long. Copy it from the feedback page.")
+        elif example["call"]:
+            lines.append(f"Try it: {example['call']}")
     return "\n".join(filter(None, lines))
 
 
@@ -96,11 +111,11 @@ def _remarks(table: dict) -> list[str]:
 
 def html(verdict: Verdict) -> str:
     """A fragment that needs STYLE on its page. All text in it is escaped."""
-    status = verdict.status if verdict.status in SIGNS else ""
+    status = verdict.status.replace(" ", "-") if verdict.status in SIGNS else ""
     return (
         f'<div class="bl {status} tex2jax_ignore mathjax_ignore"><div class="bl-head">'
-        f"<span>{sign(verdict)} {escape(verdict.name)}</span><span>{score(verdict)}</span></div>"
-        f"{findings(verdict)}</div>"
+        f"<span>{sign(verdict)} {escape(verdict.name)}</span>"
+        f"<span>{escape(score(verdict))}</span></div>{findings(verdict)}</div>"
     )
 
 
@@ -138,8 +153,9 @@ def summary_html(verdicts: list[Verdict], notes: list[str]) -> str:
         head = ["exercise", "points"]
         tables += _html_table({"head": head, "rows": rows[part], "marked": marked, "more": 0})
     done = all(verdict.status == "passed" for verdict in verdicts)
+    status = "passed" if done else ""
     return (
-        f'<div class="bl {"passed" * done}"><div class="bl-head"><span>Points so far</span>'
+        f'<div class="bl {status}"><div class="bl-head"><span>Points so far</span>'
         f'<span>{_total(verdicts)}</span></div><div class="bl-row bl-list">{tables}</div>'
         + "".join(f'<div class="bl-text">{words(note)}</div>' for note in notes)
         + "</div>"

@@ -6,22 +6,20 @@ import numpy as np
 
 from .calls import Outcome
 from .cases import Case, Cases
+from .lab import public_cases
 from .rules import Fault, Rule
 from .values import NewAxes, Seeds, unpack
-
-MAX_CALL = 2_000  # characters
 
 
 def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, Any]:
     args = dict(zip(case.driver.params if case.driver else cases.params, unpack(case.args)))
-    call = _call(cases.name, case)
     try:
         shown = _shown(case.rule, case, args, outcome, fault)
     except Exception:  # a rule's own layout may not suit these arguments, and no mark rests on it
         shown = _shown(Rule(), case, args, outcome, fault)
     return {
         "params": cases.params,
-        "call": call if len(call) <= MAX_CALL and not outcome.fatal else "",
+        "call": _call(cases.name, case, [source(arg) for arg in unpack(case.args)]),
         "settings": [f"{name} = {source(arg)}" for name, arg in args.items() if _is_small(arg)],
         **shown,
     }
@@ -38,8 +36,26 @@ def _shown(rule: Rule, case: Case, args: dict, outcome: Outcome, fault: Fault) -
     return {"tables": tables, "picture": picture}
 
 
-def _call(name: str, case: Case) -> str:
-    args = [source(arg) for arg in unpack(case.args)]
+def short_call(cases: Cases, case: Case) -> str:
+    """For a public case, whose arguments students can load."""
+    load = f"*arguments({cases.name!r}, {cases.cases.index(case)})"
+    return f"from boostlab.examples import arguments\n{_call(cases.name, case, [load])}"
+
+
+def arguments(name: str, index: int) -> list:
+    """Those of an exercise's public case, ready for a call."""
+    return [_real(arg) for arg in unpack(public_cases(name).cases[index].args)]
+
+
+def _real(arg: Any) -> Any:
+    if isinstance(arg, NewAxes):
+        import matplotlib.pyplot as plt  # slow, and the judge does not need it
+
+        return plt.gca()
+    return np.random.default_rng(arg.seeds[0]) if isinstance(arg, Seeds) else arg
+
+
+def _call(name: str, case: Case, args: list[str]) -> str:
     if case.driver:
         return f"{case.driver.source}\n{case.driver.name}({', '.join([name, *args])})"
     return f"{name}({', '.join(args)})"
@@ -48,7 +64,11 @@ def _call(name: str, case: Case) -> str:
 def source(value: Any) -> str:
     """Python that makes `value`."""
     if isinstance(value, np.ndarray):
-        return f"np.array({value.tolist()})"
+        if not value.size:
+            return f"np.zeros({value.shape}, {value.dtype.name!r})"
+        return f"np.array({source(value.tolist())})"
+    if isinstance(value, float) and not np.isfinite(value):
+        return f"float('{value}')"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {source(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

@@ -1,7 +1,7 @@
 """The assignment that this package serves: its notebooks, points and public cases."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -18,6 +18,8 @@ class Notebook:
     other_points: float  # of the questions that `check` does not cover
     demonstrations: list[str]  # the variables that the given cells set
     setup: str
+    # Every function that students write, checked or not, with its heading's number, or else 0.
+    answers: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -30,12 +32,27 @@ class Lab:
         return {name: n for each in self.notebooks.values() for name, n in each.points.items()}
 
     @property
+    def answers(self) -> list[str]:
+        each = [[*notebook.answers, *notebook.points] for notebook in self.notebooks.values()]
+        return list(dict.fromkeys(name for names in each for name in names))
+
+    def title(self, name: str) -> str:
+        """As in "exercise 7"."""
+        number = max(each.answers.get(name, 0) for each in self.notebooks.values())
+        return f"exercise {number}" if number else name
+
+    @property
     def demonstrations(self) -> set[str]:
         return {name for each in self.notebooks.values() for name in each.demonstrations}
 
     def notebook_with(self, names: set[str]) -> Notebook:
         """A kernel does not know its notebook's name, so go by the answers that it has."""
-        return max(self.notebooks.values(), key=lambda each: len(names.intersection(each.points)))
+
+        def fit(notebook: Notebook) -> tuple[int, int]:
+            answers = {*notebook.answers, *notebook.points}
+            return len(answers & names), -len(answers - names)
+
+        return max(self.notebooks.values(), key=fit)
 
 
 def home() -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -11,11 +12,12 @@ import numpy as np
 from . import examples
 from .calls import Outcome
 from .cases import Case, Cases
-from .diagnosis import diagnose
+from .diagnosis import Diagnosis, diagnose
 from .rules import Fault
 from .verdict import Verdict
 
 NOT_STARTED = "raised NotImplementedError"
+FURTHER_SLIP = 0.25  # of the points: the cost of failures that a known mistake does not explain
 Locate = Callable[[str, int], str]  # from a file and a line number to words
 
 
@@ -36,8 +38,26 @@ class Attempt:
         self.held = [index not in failed for index in range(len(self.cases.checks))]
         self.passed = not failed
 
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        return None if self.passed else diagnose(self.cases, self.outcomes, self.faults)
+
     @property
     def share(self) -> float:
+        """What its known mistake keeps, or else what the checks give."""
+        by_checks, found = self._share_of_checks(), self.diagnosis
+        if not found or not found.keeps or self._is_constant():
+            return by_checks
+        kept = min(by_checks if keeps is None else keeps for keeps in found.keeps)
+        if not found.is_whole:
+            return max(by_checks, kept - FURTHER_SLIP)
+        return kept if found.is_listed else max(by_checks, kept)
+
+    def _is_constant(self) -> bool:
+        """One result, or none at all, can look like a known mistake without being any work."""
+        return len({repr(outcome.value) for outcome in self.outcomes if not outcome.error}) < 2
+
+    def _share_of_checks(self) -> float:
         """The other checks count once the first holds, so that a constant earns nothing."""
         shares = [check.share for check in self.cases.checks]
         earned = sum(share for share, held in zip(shares, self.held) if held)
@@ -69,13 +89,14 @@ class Attempt:
             return not_started(self.cases.name, points)
         verdict.status = "failed"
         self.explain(verdict, *self.smallest, locate)
-        if named := diagnose(self.cases, self.outcomes, self.faults):
-            verdict.mistake, verdict.hint = named
+        if found := self.diagnosis:
+            verdict.mistake, verdict.hint = found.name, found.hint
+            if self.share != self._share_of_checks():
+                verdict.notes.append(_why_kept(found, self.share))
         flags = [fault.extras.get("flag") for fault in self.faults if fault]
         flags += [outcome.error for outcome in self.outcomes if outcome.fatal]
         verdict.flag = next(filter(None, flags), "")
-        behaviour = repr([_rounded(fault and fault.evidence) for fault in self.faults])
-        verdict.behaviour = hashlib.sha256(behaviour.encode(errors="replace")).hexdigest()[:12]
+        verdict.behaviour = behaviour(self.faults)
         return verdict
 
     def explain(
@@ -91,6 +112,18 @@ class Attempt:
             verdict.problem += f"\n{locate(outcome.file, outcome.line)}"
         if not outcome.error.startswith("has a syntax error"):
             verdict.example = examples.of(self.cases, case, outcome, fault)
+
+
+def _why_kept(found: Diagnosis, share: float) -> str:
+    if found.is_whole:
+        return f"This known mistake explains all that fails, and keeps {share:.0%} of the points."
+    return f"This mistake may not be the only one here. The answer keeps {share:.0%} of the points."
+
+
+def behaviour(faults: list[Fault | None]) -> str:
+    """Equal for answers that fail in exactly the same way."""
+    text = repr([_rounded(fault and fault.evidence) for fault in faults])
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def not_started(name: str, points: float, problem: str = "") -> Verdict:

@@ -21,13 +21,15 @@ def table(
     most: int = MAX_ROWS,
     caption: str = "",
 ) -> Table:
-    """At most so many rows, with the first marked one among them."""
-    start = max(0, min(min(marked, default=0) + 3, len(rows)) - most)
-    shown = rows[start : start + most]
+    """At most so many rows: the marked ones, then those nearest to the first of them."""
+    differing = set(marked)
+    first = min(differing, default=0)
+    by_interest = sorted(range(len(rows)), key=lambda i: (i not in differing, abs(i - first)))
+    shown = sorted(by_interest[:most])
     return {
         "head": list(head),
-        "rows": [[text(cell) for cell in row] for row in shown],
-        "marked": [index - start for index in marked if index - start < len(shown)],
+        "rows": [[text(cell) for cell in rows[index]] for index in shown],
+        "marked": [place for place, index in enumerate(shown) if index in differing],
         "more": len(rows) - len(shown),
         "caption": caption,
     }

@@ -9,7 +9,9 @@ class Verdict:
     name: str
     score: float
     max_score: float
-    # "passed", "failed", "not started", or "by hand" for a question that a person marks
+    # "passed", "failed", "not started", or "by hand" for a question that a person marks.
+    # Only in the notebook: "not run", "waiting" for an earlier exercise, or "at risk" for an
+    # answer that passes in this kernel, but might not pass the grader.
     status: str
     message: str = ""  # the whole explanation as plain text
     mistake: str | None = None
@@ -24,3 +26,4 @@ class Verdict:
     # Either of these holds the student until it is settled.
     lacks: str = ""  # what the grader would need to run the answer: "seaborn", "Python 3.12"
     disputed: str = ""  # why two ways of running a test disagree
+    waits_for: str = ""  # what a waiting answer needs first, as in "exercise 7"

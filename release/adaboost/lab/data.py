@@ -1,14 +1,18 @@
 """The lab's data, and tidy forms of the results that the given cells pass along."""
 
 import csv
+import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boostlab.shell import NotYet
+
 AUDIO = Path(__file__).parent / "audio"
 _NOT_FEATURES = ("clip", "class", "instrument", "group", "split")
+_saved_models: dict = {}
 
 
 class Points:
@@ -67,6 +71,42 @@ def audio(split: str) -> Points:
 def clips() -> dict[str, list[Path]]:
     """The WAV files of each audio class."""
     return {name: sorted(AUDIO.glob(name.replace(" ", "_") + "_*.wav")) for name in class_names()}
+
+
+def grid(name: str) -> np.ndarray:
+    """Ready-made candidates for the "toy" data (40 steps) or the "audio" data (30 steps)."""
+    by_dim = json.loads(Path(__file__).with_name("grids.json").read_bytes())[name]
+    upward = [(tick, dim, 1) for dim, ticks in enumerate(by_dim) for tick in ticks]
+    return with_both_signs(np.array(upward))
+
+
+def with_both_signs(candidates: np.ndarray) -> np.ndarray:
+    """Each stump and its opposite, once."""
+    rows = [(cut, dim, pos) for cut, dim, _ in candidates for pos in (1, -1)]
+    return np.array(list(dict.fromkeys(rows)))
+
+
+def bound(alpha: np.ndarray, first_error: float) -> np.ndarray:
+    """The bound on the training error after each round.
+
+    The alphas may have been rescaled. The first round's error tells by how much.
+    """
+    true_alpha = alpha * np.arctanh(1 - 2 * first_error) / alpha[0]
+    return np.cumprod(1 / np.cosh(true_alpha))
+
+
+def save_models(models: dict) -> None:
+    """Keep the audio models for later cells, as training them takes a while."""
+    _saved_models.clear()
+    _saved_models.update(models)
+
+
+def saved_models() -> dict:
+    if not _saved_models:
+        raise NotYet(
+            "Run the given cell below check(train_one_vs_one) first. It trains the models."
+        )
+    return as_models(_saved_models)
 
 
 # A right answer may be a list, a column or a matrix. These return new, plain arrays.

@@ -13,6 +13,11 @@ from . import data
 _COLOURS = ListedColormap(["tab:blue", "lightgrey", "tab:orange"])  # for -1, 0 and +1
 _REACH = 2.5  # the toy figures show the plane this far from the origin
 _PIXELS = 80
+_PLAYERS = """
+.bl-clips{display:flex;flex-wrap:wrap;align-items:center;gap:.3em .8em;margin:.4em 0}
+.bl-clips b{width:10em}
+.bl-clips audio{flex:none;width:18em;max-width:100%;height:2.4em}
+"""
 
 
 def _row(titles: Sequence[str], width: float = 3.0, **options: Any) -> list[plt.Axes]:
@@ -129,15 +134,46 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         print("   ".join(map(str.ljust, line, widths)).rstrip())
 
 
+def choice(method: str, candidates: np.ndarray, stump: np.ndarray, error: float) -> None:
+    """Print the best stump of a table of candidates."""
+    threshold, dim, pos = stump
+    best = f"({threshold:.3f}, {dim:.0f}, {pos:+.0f})"
+    print(f"{method:<8}{len(candidates):>4} candidates   best {best:<17} error {error:.3f}")
+
+
+def stumps(h: np.ndarray, alpha: np.ndarray) -> None:
+    """Print a model, round by round."""
+    rounds = 1 + np.arange(len(h))
+    table(["round", "threshold", "dim", "pos", "alpha"], list(np.column_stack([rounds, h, alpha])))
+
+
+def error_table(by_title: dict[str, np.ndarray]) -> None:
+    """Print error curves side by side: the first five rounds, and then every tenth."""
+    rows = [[number, *errors] for number, errors in enumerate(zip(*by_title.values()), 1)]
+    table(["round", *by_title], [*rows[:5], *rows[9::10]])
+
+
+def error_curves(by_title: dict[str, np.ndarray]) -> None:
+    """Error curves on one pair of axes, each named with its first and last value."""
+    [ax] = _row(["The error of the tournament"], width=6)
+    for (title, errors), marker in zip(by_title.items(), "os"):
+        name = f"{title}: from {errors[0]:.1%} to {errors[-1]:.1%}"
+        ax.plot(1 + np.arange(len(errors)), errors, marker=marker, markersize=4, label=name)
+    ax.set(xlabel="stumps in each model", ylabel="share of clips missed")
+    ax.locator_params(axis="x", integer=True)
+    ax.legend()
+    _show()
+
+
 def players() -> None:
     """Audio players for two clips of each class."""
     from IPython.display import HTML, Audio, display
 
     rows = ""
     for number, (name, paths) in enumerate(data.clips().items()):
-        cells = "".join(f"<td>{Audio(path.read_bytes())._repr_html_()}</td>" for path in paths)
-        rows += f"<tr><th>{number}: {name}</th>{cells}</tr>"
-    display(HTML(f"<table>{rows}</table>"))
+        clips = "".join(Audio(path.read_bytes())._repr_html_() for path in paths)
+        rows += f'<div class="bl-clips"><b>{number}: {name}</b>{clips}</div>'
+    display(HTML(f"<style>{_PLAYERS}</style>{rows}"))
 
 
 def duels(problems: Any, pairs: list[tuple[int, int]], features: tuple[str, str]) -> None:

@@ -10,6 +10,7 @@ from ..tables import Table
 from .base import Fault, Rule, matches
 
 SEE_THROUGH = 1 << 24
+SHADING = frozenset({"QuadContourSet", "TriContourSet", "QuadMesh", "PolyQuadMesh", "AxesImage"})
 X, Y, LAYER, MARKER, FACE, EDGE, SIZE, WIDTH = range(8)
 
 
@@ -31,12 +32,12 @@ class Drawing:
         finite = [rows[np.isfinite(rows).all(axis=1)].astype(float) for rows in (marks, segments)]
         return cls(finite[0], finite[1], [x_label, y_label], others)
 
-    def fault(self, problem: str, evidence: Any) -> Fault:
-        """A figure made of artists that the rules do not read goes to a person."""
-        if self.others:
-            flag = f"the figure uses {', '.join(self.others[:5])}, which the grader cannot read"
+    def fault(self, problem: str, evidence: Any, shading: frozenset[str] = SHADING) -> Fault:
+        """A figure with artists that the rules do not read goes to a person, unless they shade."""
+        if unread := [kind for kind in self.others if kind not in shading]:
+            flag = f"the figure uses {', '.join(unread[:5])}, which the grader cannot read"
             return Fault(f"{problem} Note that {flag}.", evidence, flag=flag)
-        if not len(self.marks) and not len(self.segments):
+        if not (len(self.marks) or len(self.segments) or self.others):
             return Fault("Nothing was drawn on `ax`.")
         return Fault(problem, evidence)
 

@@ -17,13 +17,24 @@ from .base import matches, stump_text, table
 # What every failure of an answer may have in common, where the cause itself is not known.
 STOPS_EARLY = (
     "stops-early",
-    "It may stop early only at an error of 0 or 1/2, or a training error of 0.",
+    "Its rounds are right, but too few count. Does it stop for a reason other than an error "
+    "of 0 or 1/2, or a training error of 0?",
 )
 NOT_A_CANDIDATE = (
     "not-a-candidate",
-    "Every stump must be a row of the `candidates` that you are given.",
+    "A stump is not a row of the `candidates` that you are given. Where does it come from?",
 )
-TOO_MANY_ROUNDS = "too-many-rounds", "The number of rounds must come from the argument `T`."
+TOO_MANY_ROUNDS = "too-many-rounds", "There are more than T rounds. Does their number follow `T`?"
+TURNED_ROUND = (
+    "negative-alpha",
+    "The classifier is right, but some rounds hold the worst stump with a negative alpha. Do you "
+    "take the error farthest from 1/2? The stump of least error has the opposite sign.",
+)
+LATER_PAIR = (
+    "later-pair-wrong",
+    "The first pair is right, and a later one is not. Is anything carried over from one pair to "
+    "the next, such as weights, lists, candidates or T?",
+)
 
 
 def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.ndarray]:
@@ -39,7 +50,7 @@ def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.
     same = matches(h[: len(alpha)], candidates)
     if len(at := np.flatnonzero(~same.any(axis=1))):
         problem = f"The stump of round {at[0] + 1}, {stump_text(h[at[0]])}, is not a candidate."
-        whole = (h[:, 0] == h[:, 0].round()).all() and h[at[0], 2] != 0
+        whole = matches(h[: len(alpha)], np.trunc(candidates)).any(axis=1).all()
         raise Fault(
             problem,
             "whole thresholds" if whole else "not a candidate",
@@ -79,19 +90,37 @@ class Run(_Boosting):
 
     def check(self, value: Any) -> None:
         chosen, alpha = _rounds(value, self.candidates, self.T)
+        rows = len(table(value[0]))
+        if not (fault := self._departure(chosen, alpha, rows)):
+            return
+        if (alpha < 0).any() and not self._departure(self._turned(chosen, alpha), abs(alpha), rows):
+            # Which rounds are turned is a tie, so the evidence leaves them out.
+            raise Fault(fault.problem, "turned round", fault.at, symptom=TURNED_ROUND)
+        raise fault
+
+    def _turned(self, chosen: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+        """The candidate of opposite sign, in each round of negative alpha."""
+        opposite = matches(self.candidates[chosen] * [1, 1, -1], self.candidates).argmax(axis=1)
+        return np.where(alpha < 0, opposite, chosen)
+
+    def _departure(self, chosen: np.ndarray, alpha: np.ndarray, rows: int) -> Fault | None:
+        """Where the result leaves the run that it follows longest."""
         faults = []
         for run in self.runs:
             try:
-                return self._follow(run.tolist(), chosen.tolist(), alpha.tolist())
+                self._follow(run.tolist(), chosen.tolist(), alpha.tolist(), rows)
+                return None
             except Fault as fault:
                 faults.append(fault)
-        raise max(faults, key=lambda fault: (fault.at, fault.extras.get("right_stump", False)))
+        return max(faults, key=lambda fault: (fault.at, fault.extras.get("right_stump", False)))
 
-    def _follow(self, run: list, chosen: list[int], alphas: list[float]) -> None:
+    def _follow(self, run: list, chosen: list[int], alphas: list[float], rows: int) -> None:
         low, high = 0.0, np.inf  # the factors by which the alphas may have been rescaled
         for t, (candidate, alpha) in enumerate(zip(chosen, alphas)):
             split = int(self.splits[candidate])
             evidence: Any = [t, split, alpha / alphas[0] if t and alphas[0] else np.sign(alpha)]
+            if abs(alpha) < 1e-9 * abs(alphas[0]):  # 0 but for its last bits, as at a stop
+                evidence = ["stops", t]
             says = f"The alpha of round {t + 1} is {number_text(alpha)}, but should be"
             if t >= len(run) and not self.perfect:
                 if run and not abs(alpha) <= 0.01 * high:
@@ -106,6 +135,8 @@ class Run(_Boosting):
                 )
                 raise Fault(problem.replace("after your earlier rounds ", "", not t), evidence, [t])
             if not 0 < alpha < np.inf:
+                if abs(alpha + wanted) <= tolerance:
+                    evidence = [t, split, "opposite"]
                 evidence = evidence if np.isfinite(alpha) else "not finite"
                 raise Fault(f"{says} finite and positive.", evidence, [t], right_stump=True)
             if self.perfect:
@@ -121,9 +152,12 @@ class Run(_Boosting):
         done = len(chosen)
         if done < len(run) and not (done and run[done - 1][3]):
             problem = f"It stops after {done} of {self.T} rounds, with no reason to stop."
+            if rows > done:
+                problem = f"The alpha of round {done + 1} is 0, though a stump beats a coin there."
             if self.perfect:
                 problem = "The perfect stump must be kept, with a finite positive alpha."
-            raise Fault(problem, ["stops", done], [done], symptom=STOPS_EARLY)
+            symptom = STOPS_EARLY if done and rows == done else None  # else it may have gone on
+            raise Fault(problem, ["stops", done], [done], symptom=symptom)
 
     @property
     def telling(self) -> bool:
@@ -188,6 +222,8 @@ class Models(_Boosting):
 
     def check(self, value: Any) -> None:
         models = entries(value, self._runs, "pair")
-        for pair, run in self._runs.items():
+        for place, (pair, run) in enumerate(self._runs.items()):
             if fault := run.fault(models[pair]):
+                if place and fault.extras.get("symptom") != TURNED_ROUND:
+                    fault.extras["symptom"] = LATER_PAIR
                 raise Fault(f"Pair {pair}: {fault.problem}", [pair, fault.evidence], **fault.extras)

@@ -117,7 +117,7 @@ class Descriptions(Rule):
             other, name, threshold, side = parts(
                 item, "(other, feature_name, threshold, side)", "An entry"
             )
-            for what, text in [("feature_name", name), ("side", side)]:
+            for what, text in [("side", side), ("feature_name", name)]:
                 if not isinstance(text, str):
                     raise Fault(f"{what} is {kind_of(text)}, but should be text.", what)
             other, threshold = vector(other, 1, "other"), vector(threshold, 1, "threshold")

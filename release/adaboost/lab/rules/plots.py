@@ -8,11 +8,14 @@ import numpy as np
 
 from boostlab.pictures import MARKERS
 from boostlab.rules import Fault, FigureRule
-from boostlab.rules.figure import EDGE, FACE, MARKER, SEE_THROUGH, SIZE, WIDTH, Drawing
+from boostlab.rules.figure import EDGE, FACE, MARKER, SEE_THROUGH, SHADING, SIZE, WIDTH, Drawing
 from boostlab.tables import Table, number_text
 
 from . import show
 from .base import close
+
+# Besides meshes and images, `axvspan` and `fill_between` can shade a stump's side.
+REGIONS = SHADING | {"Rectangle", "Polygon", "PolyCollection", "FillBetweenPolyCollection"}
 
 
 def _has_line(drawing: Drawing, threshold: float, dim: int) -> bool:
@@ -103,7 +106,9 @@ class StepPoints(_Step):
                 raise Fault("Dimension 0 should go across, and dimension 1 up.")
             point = self.x[styles.index([])]
             evidence = "some missing" if any(styles) else "all missing"
-            raise drawing.fault(f"The point {tuple(point.tolist())} is not drawn.", evidence)
+            raise drawing.fault(
+                f"The point {tuple(point.tolist())} is not drawn.", evidence, REGIONS
+            )
 
 
 @dataclass
@@ -119,7 +124,7 @@ class StepClasses(_Step):
             looks = [{mark[: SIZE - MARKER] for mark in marks} for marks in styles]
             alike = set.intersection(*looks)
             problem = "No colour or marker tells the two classes of `label` apart."
-            raise drawing.fault(problem, "all alike" if alike else "not by label")
+            raise drawing.fault(problem, "all alike" if alike else "not by label", REGIONS)
 
 
 @dataclass
@@ -135,7 +140,7 @@ class StepLines(_Step):
             threshold, dim = stumps[right.index(False)]
             way = ["vertical", "horizontal"][dim]
             problem = f"There is no {way} line at {number_text(threshold)}."
-            raise drawing.fault(problem, [right, across])
+            raise drawing.fault(problem, [right, across], REGIONS)
         if len(stumps) > 1 and all(across):
             raise Fault("Every stump is drawn both as a vertical and as a horizontal line.")
 
@@ -158,4 +163,4 @@ class StepMarks(_Step):
         point = min(marked ^ missed)
         problem = "is wrong, but has no further mark" if point in missed else "is right, but marked"
         problem = f"The point {tuple(self.x[point].tolist())} {problem}."
-        raise drawing.fault(problem, counts > 1)
+        raise drawing.fault(problem, counts > 1, REGIONS)

@@ -15,7 +15,7 @@ from .base import TOLERANCE, close, matches, stump_text, table
 
 MAX_ROWS = 2_000
 # What every failure of an answer may have in common, where the cause itself is not known.
-TOO_MANY = "too-many", "There are more rows than splits. One threshold a gap is enough."
+TOO_MANY = "too-many", "There are more rows than splits. Does a gap get more than one threshold?"
 ROW_COUNT = (
     "row-count",
     "The table must have exactly n rows, whatever n and the number of dimensions.",
@@ -29,7 +29,7 @@ OUT_OF_RANGE = (
 def _stumps(value: Any, dims: int) -> np.ndarray:
     rows = table(value)
     if len(rows) > MAX_ROWS:
-        raise Fault(f"There are {len(rows)} rows, which is far too many.", "too many")
+        raise Fault(f"There are {len(rows)} rows, which is far too many.", "far too many")
     threshold, dim, pos = rows.T
     for wrong, what, evidence in [
         ((dim != dim.round()) | (dim < 0) | (dim >= dims), f"a dim from 0 to {dims - 1}", "dim"),
@@ -88,9 +88,6 @@ class Pool(_Candidates):
 
     def check(self, value: Any) -> None:
         rows = _stumps(value, self.dims)
-        if len(rows) > self.most:
-            problem = f"There are {len(rows)} rows, but at most {self.most} are allowed here."
-            raise Fault(problem, "too many", symptom=TOO_MANY)
         dim, u, v = self.gaps.T[:, :, None]
         slack = np.minimum(TOLERANCE * np.maximum(1, np.abs(v)), (v - u) / 10)
         inside = (rows[:, 1] == dim) & (u < rows[:, 0]) & (rows[:, 0] <= v + slack)
@@ -100,9 +97,19 @@ class Pool(_Candidates):
             dim, u, v = self.gaps[gap]
             which = "with both signs " if signs[:, gap].any() else ""
             problem = f"In dimension {dim:.0f}, no threshold {which}has {u:.9g} < t <= {v:.9g}."
-            raise Fault(problem, signs.sum(axis=0))
+            raise Fault(problem, signs.sum(axis=0), signs=signs.T)
+        if len(rows) > self.most:
+            problem = f"There are {len(rows)} rows, but at most {self.most} are allowed here."
+            raise Fault(problem, "too many", symptom=TOO_MANY)
 
     def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
+        if (signs := fault.extras.get("signs")) is not None:
+            rows = [
+                [dim, f"{u:.9g} < t <= {v:.9g}", *np.where(found, "yes", "no").tolist()]
+                for (dim, u, v), found in zip(self.gaps, signs)
+            ]
+            head = ["dim", "gap", "yours has +1", "yours has -1"]
+            return [tables.table(head, rows, np.flatnonzero(~signs.all(axis=1)).tolist())]
         right, yours = _distinct_rows(expected), tables.rows_of(value)
         return [tables.compared(right, yours, fault.at, "one right answer")]
 
@@ -119,7 +126,15 @@ class RandomStumps(_Candidates):
     def check(self, value: Any) -> None:
         if not isinstance(value, list) or not value:
             raise Fault("The result is far too large.")
-        tables = [self._table(rows) for rows in value]
+        try:
+            self._check([self._table(rows) for rows in value])
+        except Fault as fault:
+            if self.telling and len(rows := table(value[0])):
+                # One column may be fixed by a slip, but a table of one repeated row is a stub.
+                fault.evidence = [fault.evidence, "stub" if (rows == rows[0]).all() else "drawn"]
+            raise
+
+    def _check(self, tables: list[np.ndarray]) -> None:
         if len(tables) > 1 and not np.array_equal(tables[0], tables[1]):
             raise Fault("Two generators with the same seed gave different tables.")
         if self.varied:
@@ -196,7 +211,10 @@ class Best(Rule):
         if np.size(vector(row, None, "The row")) != 3:
             swapped = isinstance(error, np.ndarray | list | tuple) and np.ndim(row) == 0
             problem = "The first item should be the three numbers (threshold, dim, pos)."
-            raise Fault(problem, "swapped" if swapped else "not a row")
+            number = row if swapped else error
+            is_least = isinstance(number, int | float) and close(number, self.errors.min())
+            evidence = "swapped" if swapped else "not a row"
+            raise Fault(problem, f"{evidence}, with the least error" if is_least else evidence)
         row, error = vector(row), vector(error, 1, "The error")[0]
         found = self.errors[matches(row[None], self.candidates)[0]]
         if not len(found):
