@@ -131,3 +131,14 @@ def test_an_old_metadata_schema_and_a_test_that_any_notebook_passes(root):
     nbgrader(root, "generate_assignment", "ps1", "--force")
     nbgrader(root, "autograde", "ps1")
     assert exported(root) == {("ps1", "ann"): 3, ("ps1", "bo"): 1}
+
+
+@pytest.mark.slow
+def test_release_says_which_tests_are_protected_against_cheats(root):
+    source = ps1()
+    source["cells"].append(asserts("name", 1, "square(2)\nassert square.__code__.co_argcount"))
+    save(source, root / "source/ps1/p.ipynb")
+    here(root, "init", ".")
+    said = here(root, "release")
+    assert "Confirmed apart from the student's code: test\n" in said
+    assert "Run only beside the student's code: name\n" in said

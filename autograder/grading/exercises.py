@@ -155,7 +155,7 @@ class Exercises:
         errors = [outcome for outcome in run.attempt.outcomes if outcome.error]
         places = {(outcome.file, outcome.line) for outcome in errors}
         is_elsewhere = any(run.plan.program.find(*place) in others for place in places)
-        is_named = run.verdict.mistake in run.attempt.cases.mistakes
+        is_named = bool(run.attempt.diagnosis and run.attempt.diagnosis.keeps)
         gave_values = len(errors) < len(run.attempt.outcomes)
         return run.attempt.passed, run.attempt.share, is_named, gave_values, not is_elsewhere
 

@@ -27,11 +27,15 @@ class Outcome:
     changed: list[Path]  # or, if only checking, what would change
     notes: list[str] = field(default_factory=list)
     is_proved: bool = True
+    protection: dict[str, bool] = field(default_factory=dict)  # by plain test
 
     def lines(self, assignment: Assignment) -> list[str]:
         head = f"The release of {assignment.name} is {'built' if self.changed else 'up to date'}"
         proved = ": the solutions get full marks, the stubs get 0, and no solution code is in it."
         said = [head + (proved if self.is_proved else "."), *(f"Note: {n}" for n in self.notes)]
+        for is_protected, how in ((True, "Confirmed apart from"), (False, "Run only beside")):
+            if tests := [name for name, has in self.protection.items() if has == is_protected]:
+                said.append(f"{how} the student's code: {', '.join(tests)}")
         return [*said, f"Next: give students {os.path.relpath(archive(assignment))}"]
 
 
@@ -61,7 +65,7 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
                 leaks.check(stage, released)
         prepared.refresh(stage, assignment.root)
         with _noted_if_plain(stage, outcome):
-            proof.grade_solutions_and_stubs(stage)
+            outcome.protection = proof.grade_solutions_and_stubs(stage)
         made = [each.path for each in stage.notebooks.values()]
         made += stage.hidden_cases.rglob("*.json")
         generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}

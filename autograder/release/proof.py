@@ -73,7 +73,8 @@ def _clean_kernel(assignment: Assignment) -> Any:
     return AsyncKernelManager(kernel_spec_manager=OnlyOurs())
 
 
-def grade_solutions_and_stubs(stage: Assignment) -> None:
+def grade_solutions_and_stubs(stage: Assignment) -> dict[str, bool]:
+    """Returns, for each plain test, whether a pass is confirmed apart from a student's code."""
     cases = store.read(stage, stage.hidden_cases)
     with closing(Judge(stage, cases, Sandbox.for_own_code(stage))) as judge:
         for verdict in verdicts(judge, stage.source):
@@ -85,6 +86,7 @@ def grade_solutions_and_stubs(stage: Assignment) -> None:
                     f"The released stub of {verdict.name} earns points. Put its solution between "
                     "### BEGIN SOLUTION and ### END SOLUTION."
                 )
+        return judge.protection()
 
 
 def verdicts(judge: Judge, folder: Path) -> list[Verdict]:

@@ -37,6 +37,7 @@ def page(students: Class, similar: Similar | None = None) -> str:
         to_formgrader=overview.to_formgrader(students),
         named=overview.groups(results, named=True),
         unnamed=[(group, entry.mistake(group.sample)) for group in unnamed[:IN_FULL]],
+        why_no_entry=entry.why_none,
         rare=unnamed[IN_FULL:],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
