@@ -372,6 +372,7 @@ def test_nbgraders_tree(tmp_path, part):
     (attempt,) = attempts(tmp_path / part)["ann"]
     assert attempt.identity == Identity("", "nbgrader", "ann", time="2026-10-05T14:03:22+00:00")
     assert list(attempt.files) == ["a.ipynb"]
+    assert len(ignored(tmp_path / part)) <= 1  # only bo, who has nothing for lab1, is remarked on
     alone = one_student(tmp_path / "submitted/ann/lab1", "lab1", COURSE)
     assert alone.digest() == attempt.digest()
 

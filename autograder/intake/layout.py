@@ -39,8 +39,8 @@ class Layout:
             elif isinstance(item, File):
                 files.append(item)
         home = PurePosixPath(items[0].path).parent
-        if files and self._is_collected(folder := Folder(home.name, str(home), files)):
-            self._add_nbgrader(home.parent.name, folder)
+        if files and self._is_collected(work := Folder(home.name, str(home), files)):
+            self._add_nbgrader(home.parent.name, work)
         else:
             self._add_loose(files, is_student=set(files))
 
@@ -255,7 +255,7 @@ class Layout:
         if not work:  # the course may know this assignment by another name
             kept = [sub for sub in student.folders if sub.name.casefold() not in self.assignments]
             work = replace(student, folders=kept)
-        self._ignore(set(student.walk()) - set(work.walk()), "part of another assignment")
+            self._ignore(set(student.walk()) - set(work.walk()), "part of another assignment")
         self._add_nbgrader(student.name, work)
 
     def _add_nbgrader(self, student: str, work: Folder) -> None:
