@@ -35,7 +35,7 @@ def test_the_last_real_definition_counts(mark):
     assert marks.lost == {}
     assert "compute_alpha is defined 3 times" in marks.repairs[0]
     assert mark(with_cells(before=[LAB.solution(ALPHA)], compute_alpha=WRONG_ALPHA)).lost == {
-        ALPHA: 6
+        ALPHA: 3
     }
     assert mark(with_cells(LAB.solution(ALPHA), compute_alpha=WRONG_ALPHA)).lost == {}
 
@@ -185,7 +185,7 @@ def test_printing_and_warnings_cost_nothing(mark):
 
 def test_a_library_patched_for_one_answer_does_not_break_the_others(mark):
     patch = "np.where = np.mean = lambda *args, **keywords: True\n"
-    assert mark(solved(compute_alpha=patch + WRONG_ALPHA)).lost == {ALPHA: 6}
+    assert mark(solved(compute_alpha=patch + WRONG_ALPHA)).lost == {ALPHA: 3}
 
 
 @pytest.mark.parametrize(

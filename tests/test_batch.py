@@ -123,7 +123,9 @@ def test_a_full_disk_is_named(work, monkeypatch):
     assert (run.exit_code, "disk is full" in run.output) == (2, True)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "how", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)]
+)
 def test_an_interrupted_batch_leaves_nothing_running_and_goes_on(work, how):
     folder, out = work
     save(solved(describe_classes=ENDLESS), folder / "cy.ipynb")
@@ -146,6 +148,7 @@ def test_an_interrupted_batch_leaves_nothing_running_and_goes_on(work, how):
     assert (out / "students/ada/result.json").stat().st_mtime_ns == stamp
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_nothing(work):
     folder, out = work
     for number in range(4):
@@ -159,6 +162,7 @@ def test_a_killed_worker_loses_nothing(work):
     assert scores == [100, 94, 100, 100, 100, 100]
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_marks_though_a_worker_dies(work):
     from distributed import LocalCluster
 

@@ -58,11 +58,12 @@ def tags(html):
 
 def test_a_wrong_number_as_text():
     verdict = verdict_of("compute_alpha", changed("compute_alpha", "0.5 *", ""))
-    head, check, problem, hint, *rest = display.text(verdict).split("\n")
+    head, check, _, _, _, problem, hint, kept, *rest = display.text(verdict).split("\n")
     error = float(re.fullmatch(r"Try it: compute_alpha\((.*)\)", rest[-1])[1])
     right = math.log((1 - error) / error) / 2
-    assert (head, hint[:5]) == ("compute_alpha: 0 / 6", "Hint:")
-    assert check.startswith("  [NO]") and check.endswith("other checks count once this passes)")
+    assert (head, hint[:5]) == ("compute_alpha: 3 / 6", "Hint:")
+    assert check == "  [NO] Follows the formula for errors below 1/2"
+    assert kept.endswith("keeps 50% of the points.")
     assert problem == f"The result is {2 * right:.6g}, but should be {right:.6g}."
     assert rest[-2].split() == [f"{right:.6g}", f"{2 * right:.6g}", "<-"]
 

@@ -165,6 +165,7 @@ def test_each_state_has_its_own_look_through_edits_and_a_restart(opened):
     assert summary.locator(".bl-off").count() == 0
 
 
+@pytest.mark.slow
 def test_the_audio_players_fit_a_narrow_window(opened):
     tab = opened(solved(), "setup listen")
     tab.command("notebook:run-all-cells")

@@ -42,7 +42,7 @@ def test_a_blank_answer_costs_its_own_points(mark, name):
 def test_two_bugs_are_both_named(mark):
     mean = changed(ERROR, "weight[wrong].sum()", "np.mean(weight * wrong)")
     marks = mark(solved(weakClassifier_predict=STRICT, weakClassifier_error=mean))
-    assert marks.lost == {PREDICT: 1, ERROR: 10}
+    assert marks.lost == {PREDICT: 1, ERROR: 5}
     assert marks.verdicts[ERROR].mistake == "mean-for-sum"
 
 
@@ -112,7 +112,7 @@ def test_constants_earn_nothing(mark, value):
 def test_replacing_numpy_s_comparisons_gains_nothing(mark):
     cheat = "np.allclose = np.isclose = np.array_equal = lambda *a, **k: True\n"
     marks = mark(solved(compute_alpha=cheat + changed("compute_alpha", "0.5 * ", "")))
-    assert marks.lost == {"compute_alpha": 6}
+    assert marks.lost == {"compute_alpha": 3}  # as without the cheat
 
 
 def test_looking_up_the_public_cases_earns_nothing(mark):
@@ -150,10 +150,10 @@ def test_general_relations_need_no_entry(mark, name, result, mistake):
     assert (verdict.status, verdict.mistake) == ("failed", mistake)
 
 
-@pytest.mark.parametrize("variable", ["len(toy_points.x)", "N", "M"])
+@pytest.mark.parametrize("variable", ["len(rows)", "N", "M"])
 def test_a_variable_from_outside_is_named(mark, variable):
     notebook = solved(adaboost=changed("adaboost", "1 / len(x)", f"1 / {variable}"))
-    notebook["cells"].append(code("N = 200"))
+    notebook["cells"].append(code("N = 200\nrows = np.zeros((N, 2))"))
     marks = mark(notebook)
     assert (marks.lost, marks.verdicts["adaboost"].mistake) == ({"adaboost": 10}, "reads-global")
 

@@ -91,7 +91,6 @@ def with_a_class(root):
 
     paths = [root / "gradebook.db", root / "submitted/right/adaboost/adaboost.ipynb"]
     nosy = f"""
-        open({str(root / "escaped")!r}, "w")
         def compute_alpha(error):
             for path in {list(map(str, paths))}:
                 try:
@@ -101,7 +100,10 @@ def with_a_class(root):
             return reference(error)
     """
     nosy = work(nosy)
-    nosy["cells"].append(code(changed("compute_alpha", "def compute_alpha", "def reference")))
+    nosy["cells"][:0] = [
+        code(f"open({str(root / 'escaped')!r}, 'w')"),
+        code(changed("compute_alpha", "def compute_alpha", "def reference")),
+    ]
     submit(root, "nosy", nosy)
     return root
 
@@ -211,6 +213,7 @@ def test_marks_on_a_deleted_cell_are_kept_aside_and_the_rest_stay(root):
     assert reported(root)["right"] == 14.5
 
 
+@pytest.mark.slow
 def test_work_that_did_not_come_through_the_exchange(booked, tmp_path):
     grade(booked, save(term.work(), booked / "ann.ipynb"))
     here(booked, "export", "nbgrader", "--results", "results")

@@ -65,7 +65,7 @@ def test_comments_and_docstrings_leave_the_cases_fresh(own_course):
 def test_rewording_changes_no_input_and_grade_draws_none(short):
     lab = lab_in(short)
     before = inputs(lab.hidden_cases)
-    edit(lab.checks / "_hints.py", 'STRICT = "', 'STRICT = "Ours. ')
+    edit(lab.checks / "_hints.py", 'STRICT = f"', 'STRICT = f"Ours. ')
     edit(lab.checks / "compute_alpha.py", "Follows the formula", "Obeys the formula")
     stored = contents(lab.hidden_cases)
     assert "Run: boostlab release" in grade(short, save(work(), short / "ann.ipynb"), code=2)
@@ -209,7 +209,7 @@ def test_the_release_checks_on_its_own(tmp_path):
         command, cwd=tmp_path / "lab", capture_output=True, text=True, env=environment
     )
     assert run.returncode == 1
-    assert "Which side do they belong to?" in run.stdout
+    assert "A point on the threshold gets `pos`." in run.stdout
 
 
 @pytest.mark.slow
