@@ -9,7 +9,7 @@ from . import calls, display, environment, examples, uses, watch
 from .cases import Case
 from .history import History
 from .lab import lab, public_cases
-from .marking import Attempt, blame_variables
+from .marking import RAISE_LEFT, Attempt, blame_variables
 from .risks import Footing
 from .rules import Fault
 from .verdict import Verdict
@@ -175,7 +175,7 @@ class Checker:
         if origin and not all(each.is_stub for each in origin.run.setting(verdict.name)):
             verdict.status = "failed"
             self.trial(verdict.name).explain(verdict, self.trial(verdict.name).smallest())
-            verdict.hint = "The `raise` line is still there. Delete it once your code is finished."
+            verdict.hint = RAISE_LEFT
         return verdict
 
     def _weigh_risks(self, verdict: Verdict) -> None:

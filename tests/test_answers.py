@@ -29,6 +29,13 @@ def test_the_solutions_score_100_and_the_stubs_0(mark):
     assert {(v.score, v.status) for v in mark(blank()).verdicts.values()} == {(0, "not started")}
 
 
+def test_work_above_the_stub_s_raise_is_not_called_unstarted(mark):
+    answer = "def compute_alpha(error):\n    alpha = 1 - error\n    raise NotImplementedError()"
+    verdict = mark(solved(compute_alpha=answer)).verdicts[ALPHA]
+    assert (verdict.score, verdict.status) == (0, "failed")
+    assert "The `raise` line is still there" in verdict.message
+
+
 def test_the_last_real_definition_counts(mark):
     stub = "".join(cell(blank(), ALPHA)["source"])
     marks = mark(with_cells(stub, before=[WRONG_ALPHA]))

@@ -20,7 +20,7 @@ from autograder.sandbox import requests, wire
 from autograder.sandbox.workspace import PACKAGES
 from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
 from boostlab.cases import Case, Cases
-from boostlab.marking import Attempt, blame_variables, not_started
+from boostlab.marking import RAISE_LEFT, Attempt, blame_variables, not_started
 from boostlab.program import Program
 from boostlab.verdict import Verdict
 
@@ -85,6 +85,9 @@ class Exercises:
         if at is None or self.program.statements[at].is_stub:
             return self._unwritten(question, cases)
         best = self._best(question, cases, failed)
+        if best.verdict.status == "not started":  # yet the answer is more than its stub
+            best.verdict.status, best.verdict.hint = "failed", RAISE_LEFT
+            best.attempt.explain(best.verdict, *best.attempt.smallest, self.program.locate)
         self._annotate(best, failed)
         if best.verdict.status == "failed":
             self.failures.append(best)

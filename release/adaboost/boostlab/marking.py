@@ -17,6 +17,7 @@ from .rules import Fault
 from .verdict import Verdict
 
 NOT_STARTED = "raised NotImplementedError"
+RAISE_LEFT = "The `raise` line is still there. Delete it once your code is finished."
 FURTHER_SLIP = 0.25  # of the points: the cost of failures that a known mistake does not explain
 Locate = Callable[[str, int], str]  # from a file and a line number to words
 
