@@ -7,11 +7,12 @@ demo: .venv/ready
 	$(BIN)/boostlab release
 	$(BIN)/python -m tools.demo
 
+# Many tests wait on a child process, so three at a time suit even two cores.
 test: .venv/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 test-slow: .venv/ready
 	$(BIN)/pytest -q -m slow

@@ -302,8 +302,11 @@ def pytest(path: Path, options: tuple[str, ...], trust: bool, assignment: str | 
     "--seeds", default=3, show_default=True, type=click.IntRange(1), help="Sets of hidden cases."
 )
 @click.option("--quick", is_flag=True, help="The course's own seed alone, and no mutants.")
+@click.option("--exercise", metavar="NAME", help="Only the answers to this one.")
 @JOBS
-def audit(assignment: str | None, seeds: int, quick: bool, jobs: int | None) -> None:
+def audit(
+    assignment: str | None, seeds: int, quick: bool, exercise: str | None, jobs: int | None
+) -> None:
     """Measure the grader against right answers, mistakes and mutants.
 
     \b
@@ -317,8 +320,10 @@ def audit(assignment: str | None, seeds: int, quick: bool, jobs: int | None) -> 
     chosen = [course.assignment(assignment)] if assignment else course.assignments.values()
     if not (checked := [each for each in chosen if each.exercises]):
         raise UserError("There is nothing to audit, as no notebook has a check() cell.")
+    if exercise and not (checked := [each for each in checked if exercise in each.exercises]):
+        raise UserError(f"No check() cell is for an exercise called {exercise}.")
     for each in checked:
-        findings = run.audit(each, 1 if quick else seeds, not quick, jobs)
+        findings = run.audit(each, 1 if quick else seeds, not quick, exercise, jobs)
         lines, is_exact = table.report(findings, each.exercises)
         _say([f"{each.name}:", *lines, ""] if len(checked) > 1 else lines)
         all_exact &= is_exact

@@ -125,6 +125,7 @@ CHECKS = [Check("Applies it twice", 1, INPUTS, driver=with_a_line)]
 """
 
 
+@pytest.mark.slow
 def test_several_notebooks_a_callback_and_no_setup_cell(root, empty_gradebook):
     shutil.copy(empty_gradebook, root)
     (root / "solutions/adaboost/more.py").write_text(APPLY)

@@ -123,9 +123,8 @@ def test_a_full_disk_is_named(work, monkeypatch):
     assert (run.exit_code, "disk is full" in run.output) == (2, True)
 
 
-@pytest.mark.parametrize(
-    "how", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_batch_leaves_nothing_running_and_goes_on(work, how):
     folder, out = work
     save(solved(describe_classes=ENDLESS), folder / "cy.ipynb")

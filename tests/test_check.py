@@ -28,7 +28,6 @@ def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
     assert err == ""
 
 
-@pytest.mark.slow  # the quick audit makes the same point through the grader
 def test_every_known_mistake_fails_under_its_own_name():
     first = {(answer.exercise, answer.id): answer for answer in mistakes(LAB)}
     solved = notebook()

@@ -101,6 +101,7 @@ def opened(server, browser):
         yield opened
 
 
+@pytest.mark.slow
 def test_run_all_explains_each_cell(opened):
     notebook = solved(
         weakClassifier_predict=changed(PREDICT, ">= threshold, pos", "> threshold, pos"),

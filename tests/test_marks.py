@@ -17,8 +17,11 @@ def stub(name):
     return "".join(cell(blank(), name)["source"])
 
 
-def test_the_quick_audit_is_perfect():
-    run = boostlab("audit", "--quick")
+@pytest.mark.parametrize(
+    "part", [["--exercise", "adaboost"], pytest.param([], marks=pytest.mark.slow)]
+)
+def test_the_quick_audit_is_perfect(part):
+    run = boostlab("audit", "--quick", *part)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "on every set" in run.stdout
 

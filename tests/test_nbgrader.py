@@ -193,6 +193,7 @@ def test_a_fault_in_the_grader_wipes_out_no_marks(root):
     assert column(root, "silent")["extra"] == 2
 
 
+@pytest.mark.slow
 def test_autograding_one_student_after_a_change_regrades_all_and_says_who_moved(root):
     set_points(root, "check_compute_alpha", 3)
     log = nbgrader(root, "autograde", "adaboost", "--student", "right", "--force")

@@ -100,6 +100,7 @@ def test_a_new_convention_stops_the_release_and_lists_what_rests_on_the_old(shor
     assert before.items() <= contents(short / "checks").items()
 
 
+@pytest.mark.slow
 def test_a_course_s_own_rule_and_solution_reach_both_check_and_the_grader(short):
     lab = lab_in(short)
     edit(lab.source / "lab/rules/base.py", "TOLERANCE = 1e-5", "TOLERANCE = 1e-2")

@@ -1,6 +1,7 @@
 """Put each answer into the solved notebook, and grade it as a student's would be."""
 
 import tempfile
+from collections.abc import Iterable
 from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -32,7 +33,7 @@ class Finding:
 
 
 def audit(
-    assignment: Assignment, seeds: int, with_mutants: bool, jobs: int | None
+    assignment: Assignment, seeds: int, with_mutants: bool, exercise: str | None, jobs: int | None
 ) -> list[Finding]:
     """On the public cases, the released hidden ones, and those of further seeds."""
     store.require_released(assignment)
@@ -45,9 +46,9 @@ def audit(
             folders[seed] = Path(aside, str(seed))
             refresh.into(assignment, seed, folders[seed])
         folders[store.PUBLIC] = assignment.public_cases
-        trials = list(product(folders, _chunks(kept)))
+        trials = list(product(folders, _chunks(kept, exercise)))
         if with_mutants:
-            trials += product([assignment.seed], _chunks(list(mutated(assignment))))
+            trials += product([assignment.seed], _chunks(mutated(assignment), exercise))
         with processes.pool(len(trials), jobs) as pool:
             where = assignment.root, assignment.name
             work = [pool.submit(_try, *where, folders[s], s, chunk) for s, chunk in trials]
@@ -58,7 +59,8 @@ def audit(
     return [replace(f, lost_in_check=public.get(f.answer, f.lost)) for f in findings]
 
 
-def _chunks(items: list[Answer]) -> list[list[Answer]]:
+def _chunks(answers: Iterable[Answer], exercise: str | None) -> list[list[Answer]]:
+    items = [answer for answer in answers if exercise in (None, answer.exercise)]
     return [items[start : start + CHUNK] for start in range(0, len(items), CHUNK)]
 
 

@@ -45,9 +45,8 @@ def report(findings: list[Finding], exercises: list[str]) -> tuple[list[str], bo
     groups, seeds = list(by_answer.values()), list(dict.fromkeys(f.seed for f in findings))
     lines = [f"{'':24}{'  '.join(heading for heading, *_ in COLUMNS)}"]
     for name in [*exercises, ""]:
-        lines.append(
-            row(name or "whole solutions", [g for g in groups if g[0].answer.exercise == name])
-        )
+        if own := [group for group in groups if group[0].answer.exercise == name]:
+            lines.append(row(name or "whole solutions", own))
     lines += ["", row("on every set", groups)]
     for seed in seeds:
         title = "on the public cases" if seed == PUBLIC else f"on seed {seed}"
