@@ -10,6 +10,8 @@ from authoring import asserts, editing, essay, handed_in, new
 from kit import ROOT, cell, edit, finals, here, lab_in, result, save, solved
 from term import adjust, column, work
 
+from autograder import files
+
 ONE_ROUND = """
     class KMeans:
         def __init__(self, start, rounds=20):
@@ -188,7 +190,7 @@ def test_the_lab_over_two_weeks(own_course):
     for part in ("source", "solutions", "checks", "release"):
         shutil.rmtree(root / part / "adaboost")
     here(root, "release")
-    released = b"".join(path.read_bytes() for path in root.glob("release/*/**/*.*"))
+    released = b"".join(files.contents(root / "release").values())
     assert b"updated / updated.sum()" not in released
 
     save(handed_in(root, "week1"), root / "one/ann.ipynb")
