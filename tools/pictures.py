@@ -36,8 +36,8 @@ def save(png: bytes, name: str) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as aside:
-        demo(Path(aside))
+    with tempfile.TemporaryDirectory() as aside, chdir(aside):
+        demo(Path("demo"))  # the report shows this path
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 700, "height": 600}, device_scale_factor=1.5)
@@ -45,7 +45,7 @@ def main() -> None:
             save(page.locator("main").screenshot(), "check.png")
 
             page.set_viewport_size({"width": 1000, "height": 600})
-            page.goto(Path(aside, "results", "report.html").as_uri())
+            page.goto(Path(aside, "demo", "results", "report.html").as_uri())
             last = page.locator("#named details").nth(2).bounding_box()
             assert last
             page.set_viewport_size({"width": 1000, "height": int(last["y"] + last["height"])})
