@@ -282,14 +282,15 @@ def test_stock_nbgrader_marks_by_the_public_checks(own_course):
 
 
 @pytest.mark.slow
-def test_other_assignments_go_through_nbgraders_own_steps(root):
+def test_a_pattern_grades_the_lab_and_a_plain_assignment_confined(root):
     answer = new("x", "### BEGIN SOLUTION\nx = 1\n### END SOLUTION", solution=True)
     other = blank() | {"cells": [answer, asserts("t", 3, "assert x == 1")]}
     save(other, root / "source/warmup/warmup.ipynb")
     nbgrader(root, "generate_assignment", "warmup")
     save(other, root / "submitted/right/warmup/warmup.ipynb")
     log = nbgrader(root, "autograde", "*", "--force")
-    assert log.count("Autograding ") == 1 and not (root / "escaped").exists()
+    assert "Autograding " not in log  # as nbgrader says when it runs a notebook itself
+    assert not (root / "escaped").exists()
     scores = exported(root)
     assert (scores["warmup", "right"], scores["adaboost", "silent"]) == (3, 12)
 
