@@ -1,17 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-slow benchmark
+.PHONY: demo test lint test-quick test-slow benchmark
 
 demo: .venv/ready
 	$(BIN)/boostlab release
 	$(BIN)/python -m tools.demo
 
-# Many tests wait on a child process, so three at a time suit even two cores.
 test: .venv/ready
+	$(MAKE) --jobs 2 lint test-quick
+
+lint: .venv/ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+
+# Many tests wait on a child process, so three at a time suit even two cores.
+test-quick: .venv/ready
 	$(BIN)/pytest -q -n 3 --dist loadfile
 
 test-slow: .venv/ready

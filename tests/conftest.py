@@ -3,6 +3,7 @@ import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from kit import COURSE, LAB, Marks, lab_in
 from term import make_short_course
 
@@ -52,7 +53,11 @@ def in_the_lab():
 
 @pytest.fixture(scope="session")
 def released_short_course(tmp_path_factory):
-    return make_short_course(tmp_path_factory.mktemp("short") / "course")
+    """Built once for all of xdist's workers, whose folders have one parent."""
+    base = tmp_path_factory.getbasetemp()
+    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "short" / "course"
+    with FileLock(root.parents[1] / "short.lock"):
+        return root if root.exists() else make_short_course(root)
 
 
 @pytest.fixture(scope="session")

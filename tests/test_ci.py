@@ -144,6 +144,7 @@ def repository(folder, notebook):
 
 
 @needs_bash
+@pytest.mark.slow
 def test_the_staff_workflow_grades_repositories(tmp_path):
     init(course := tmp_path / "course")
     shutil.copyfile(ROOT / "boostlab.toml", course / "boostlab.toml")  # so that nothing is drawn

@@ -366,6 +366,7 @@ def test_a_course_that_holds_python_is_closed_entry_by_entry(tmp_path, monkeypat
     assert paths.to_close([tmp_path]) == [str(tmp_path.resolve() / ".git")]
 
 
+@pytest.mark.slow
 def test_trust_lifts_the_guards_but_keeps_the_time_limit(own_course, canaries):
     settings = own_course / "boostlab.toml"
     settings.write_text("seed = " + settings.read_text().split("seed = ")[1].split()[0])

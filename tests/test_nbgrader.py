@@ -36,6 +36,7 @@ from term import (
     to_canvas,
 )
 
+pytestmark = pytest.mark.slow  # each nbgrader command takes seconds to start
 BARE = os.environ | {"PATH": os.defpath}
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 UNCLIPPED = "def compute_alpha(error):\n    return 0.5 * np.log((1 - error) / error)"
@@ -193,7 +194,6 @@ def test_a_fault_in_the_grader_wipes_out_no_marks(root):
     assert column(root, "silent")["extra"] == 2
 
 
-@pytest.mark.slow
 def test_autograding_one_student_after_a_change_regrades_all_and_says_who_moved(root):
     set_points(root, "check_compute_alpha", 3)
     log = nbgrader(root, "autograde", "adaboost", "--student", "right", "--force")
@@ -214,7 +214,6 @@ def test_marks_on_a_deleted_cell_are_kept_aside_and_the_rest_stay(root):
     assert reported(root)["right"] == 14.5
 
 
-@pytest.mark.slow
 def test_work_that_did_not_come_through_the_exchange(booked, tmp_path):
     grade(booked, save(term.work(), booked / "ann.ipynb"))
     here(booked, "export", "nbgrader", "--results", "results")
@@ -238,7 +237,6 @@ def exported(root):
     return {(row["assignment"], row["student_id"]): float(row["score"]) for row in rows}
 
 
-@pytest.mark.slow
 def test_the_whole_cycle_on_the_whole_assignment(own_course):
     root = own_course
     shutil.rmtree(root / "release")
@@ -270,7 +268,6 @@ def test_the_whole_cycle_on_the_whole_assignment(own_course):
     assert "(Score: 7.0 / 100.0)" in (root / "feedback/blank/adaboost/adaboost.html").read_text()
 
 
-@pytest.mark.slow
 def test_stock_nbgrader_marks_by_the_public_checks(own_course):
     (own_course / "nbgrader_config.py").unlink()
     active = BARE | {"PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.defpath}"}  # noqa: PTH120
@@ -281,7 +278,6 @@ def test_stock_nbgrader_marks_by_the_public_checks(own_course):
     assert exported(own_course) == {("adaboost", "right"): 100, ("adaboost", "blank"): 0}
 
 
-@pytest.mark.slow
 def test_a_pattern_grades_the_lab_and_a_plain_assignment_confined(root):
     answer = new("x", "### BEGIN SOLUTION\nx = 1\n### END SOLUTION", solution=True)
     other = blank() | {"cells": [answer, asserts("t", 3, "assert x == 1")]}
@@ -295,7 +291,6 @@ def test_a_pattern_grades_the_lab_and_a_plain_assignment_confined(root):
     assert (scores["warmup", "right"], scores["adaboost", "silent"]) == (3, 12)
 
 
-@pytest.mark.slow
 def test_nothing_runs_where_boostlab_is_missing(root):
     config = root / "nbgrader_config.py"
     config.write_text(config.read_text().replace("from autograder.", "from not_installed."))
@@ -303,7 +298,6 @@ def test_nothing_runs_where_boostlab_is_missing(root):
     assert not (root / "escaped").exists()
 
 
-@pytest.mark.slow
 def test_a_gradebook_elsewhere_and_names_that_nbgrader_cannot_quote(short):
     root = short
     with (root / "nbgrader_config.py").open("a") as file:
@@ -319,7 +313,6 @@ def test_a_gradebook_elsewhere_and_names_that_nbgrader_cannot_quote(short):
     assert not (root / "gradebook.db").exists()
 
 
-@pytest.mark.slow
 def test_options_resubmissions_and_an_id_that_cannot_be_stored(root):
     submit(root, "partly", work())
     submit(root, "new", work())

@@ -62,6 +62,7 @@ def test_comments_and_docstrings_leave_the_cases_fresh(own_course):
     assert store.stale(lab, lab.seed, lab.hidden_cases) == {}
 
 
+@pytest.mark.slow
 def test_rewording_changes_no_input_and_grade_draws_none(short):
     lab = lab_in(short)
     before = inputs(lab.hidden_cases)

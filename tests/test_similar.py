@@ -65,6 +65,7 @@ def test_the_reference_is_found_however_many_have_it():
     assert listed(copies) == [(work.name, works.REFERENCE) for work in copies]
 
 
+@pytest.mark.slow
 def test_last_year_s_work_is_shown_side_by_side_from_then_on(students, tmp_path):
     def hand_in(work, path):
         return save(solved(**dict(zip(LAB.exercises, work.cells))), tmp_path / path)
