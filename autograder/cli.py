@@ -1,9 +1,7 @@
 """The `boostlab` command. Each command imports what it needs, so that --help is instant."""
 
-import errno
 import os
 import sys
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,18 +35,9 @@ class Commands(click.Group):
         except UserError as error:
             message = str(error)
         except OSError as error:
-            message = _explained(error)
+            message = str(UserError.of_file(error))
         click.echo(f"Error: {message}", err=True)
         return context.exit(MISUSED)
-
-
-def _explained(error: OSError) -> str:
-    if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-        return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
-    return (
-        f"The disk is full. Free some space here and in the folder for temporary files, "
-        f"{tempfile.gettempdir()} (TMPDIR names another), then run the same command again."
-    )
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

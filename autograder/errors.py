@@ -1,5 +1,7 @@
 """The one error that the command line shows without a traceback."""
 
+import errno
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -14,3 +16,16 @@ class UserError(Exception):
         own = [frame for frame in frames if Path(frame.filename).is_relative_to(path.parent)]
         where = f"{own[-1].filename}, line {own[-1].lineno}," if own else path
         return cls(f"{where} cannot be used: {type(error).__name__}: {error}")
+
+    @classmethod
+    def of_file(cls, error: OSError) -> "UserError":
+        if not is_disk_full(error):
+            return cls(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+        return cls(
+            "The disk is full. Free some space here and in the folder for temporary files, "
+            f"{tempfile.gettempdir()} (TMPDIR names another), then run the same command again."
+        )
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -6,8 +6,10 @@ import importlib.util
 import io
 import os
 import shutil
+import subprocess
 import zipfile
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.errors import UserError
@@ -55,6 +57,15 @@ def copy_folder(source: Path, target: Path) -> None:
     for name, path in under(source).items():
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, target / name)
+
+
+def remove(folder: Path) -> None:
+    """Whatever a student's code has made of it."""
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists() and os.name == "posix":  # deeply nested, or made without read rights
+        for command in (["chmod", "-R", "u+rwx"], ["rm", "-rf"]):
+            subprocess.run([*command, folder], capture_output=True, check=False)
 
 
 def zipped(entries: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:

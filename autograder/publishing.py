@@ -15,7 +15,7 @@ from autograder.grading import batch
 from autograder.marks import basis, standings
 from autograder.marks.folder import Record, ResultsFolder
 from autograder.marks.standings import Class, Standing
-from autograder.sandbox.client import CannotConfine
+from autograder.sandbox.launchers.launcher import CannotConfine
 from autograder.similarity import evidence
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import calls, display, environment, examples, uses, watch
 from .cases import Case
+from .clock import OUT_OF_TIME, Clock
 from .history import History
 from .lab import lab, public_cases
 from .marking import RAISE_LEFT, Attempt, blame_variables
@@ -41,12 +42,12 @@ class Trial:
     """One watched run of an answer through its public cases."""
 
     def __init__(self, name: str, answer: Callable, namespace: dict[str, Any]) -> None:
-        cases, clock = public_cases(name), calls.Clock(PATIENCE * lab().seconds)
+        cases, clock = public_cases(name), Clock(PATIENCE * lab().seconds)
         self.watch = watch.Watch(namespace)
         watched = watch.wrapped(answer, self.watch.around)
         outcomes = calls.unpacked(calls.run(watched, cases.inputs, namespace, clock))
         self.attempt = Attempt(cases, outcomes)
-        self.is_stuck = any(outcome.error == calls.OUT_OF_TIME for outcome in outcomes)
+        self.is_stuck = any(outcome.error == OUT_OF_TIME for outcome in outcomes)
         raised = [id(outcome) for outcome in outcomes if outcome.error]
         are_paired = len(raised) == len(self.watch.errors)  # not if a check caught one of them
         self._errors = dict(zip(raised, self.watch.errors)) if are_paired else {}

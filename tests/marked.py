@@ -9,6 +9,7 @@ from kit import LAB
 
 from autograder.cases import store
 from boostlab import calls
+from boostlab.clock import Clock
 from boostlab.marking import Attempt
 
 HIDDEN, PUBLIC = LAB.hidden_cases, LAB.public_cases
@@ -26,7 +27,7 @@ def attempt(name, code, folder=HIDDEN, **names):
     for source in [SOLUTIONS, textwrap.dedent(code)]:
         exec(source, namespace)
     cases = cases_in(folder)[name]
-    outcomes = calls.run(namespace[name], cases.inputs, namespace, calls.Clock(20))
+    outcomes = calls.run(namespace[name], cases.inputs, namespace, Clock(20))
     return Attempt(cases, calls.unpacked(outcomes))
 
 

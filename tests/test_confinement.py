@@ -22,7 +22,7 @@ import autograder
 from autograder.cases import store
 from autograder.grading.judge import Judge
 from autograder.sandbox import paths
-from autograder.sandbox.client import CannotConfine, Sandbox
+from autograder.sandbox.client import Sandbox
 from autograder.settings import Limits
 from boostlab.cells import Cell
 from boostlab.program import Program
@@ -195,7 +195,7 @@ def test_a_child_holds_no_file_but_its_pipes(judge):
 
 def test_a_child_of_root_loses_roots_powers(judge):
     with closing(judge.sandbox.child()) as child:
-        status = Path(f"/proc/{child.process.pid}/status").read_text()
+        status = Path(f"/proc/{child.handle.process.pid}/status").read_text()
     assert int(status.split("CapPrm:")[1].split()[0], 16) & ~0b110 == 0  # but for file modes
 
 
@@ -222,7 +222,7 @@ def test_the_graders_environment_is_not_passed_on(strict):
 LIMITED = {
     "loop": ("while True: pass", "ran out of time"),
     "loop with the clock off": (
-        "signal.setitimer(signal.ITIMER_PROF, 0)\nwhile True: pass",
+        "signal.signal(signal.SIGABRT, signal.SIG_IGN)\nwhile True: pass",
         "ran out of time",
     ),
     "wait": ("threading.Event().wait()", "ran out of time"),
@@ -384,13 +384,6 @@ def test_trust_lifts_the_guards_but_keeps_the_time_limit(own_course, canaries):
     assert marked["score"] == 95
     assert "ran out of time" in marked["exercises"][-1]["message"]
     assert Path(canaries.names["folder"], "new").exists()
-
-
-@pytest.mark.parametrize("system", ["darwin", "win32"])
-def test_another_system_is_told_how_to_go_on(monkeypatch, system):
-    monkeypatch.setattr(sys, "platform", system)
-    with pytest.raises(CannotConfine, match="(?s)needs Linux.*Dockerfile.*--trust"):
-        Sandbox(LAB)
 
 
 def test_without_landlock_or_closed_folders_nothing_is_graded(tmp_path):

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from kit import LAB, SETUP, changed
 
-from boostlab import calls, display, examples, needs, selfcheck, tables
+from boostlab import display, examples, needs, selfcheck, tables
 from boostlab.calls import Outcome
+from boostlab.clock import OUT_OF_TIME, Stop
 from boostlab.lab import public_cases
 from boostlab.marking import Attempt
 from boostlab.values import pack, unpack
@@ -125,7 +126,7 @@ def test_the_summary_waits_for_an_endless_loop_once(capsys):
 
     def endless():
         calls_made.append(1)
-        raise calls.Stop(calls.OUT_OF_TIME)
+        raise Stop(OUT_OF_TIME)
 
     namespace = notebook("def compute_alpha(error):\n    endless()")
     del namespace["describe_classes"]

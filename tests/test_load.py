@@ -59,13 +59,13 @@ def test_loops_over_points_fit_in_a_third_of_the_limit_beside_an_early_bug():
 def test_a_child_that_the_machine_stalls_is_tried_again_alone(judge, monkeypatch):
     real, alone = process.Process.run, []
 
-    def stalling(self, request, talk, most=1):
+    def stalling(self, request, budget, *more):
         if type(request).__name__ == "Call":
             alone.append(self.turns.is_alone)
             if not self.turns.is_alone:
-                talk.seconds = 0.1
-                os.kill(self.process.pid, signal.SIGSTOP)
-        return real(self, request, talk, most)
+                budget.seconds = 0.1
+                os.kill(self.handle.process.pid, signal.SIGSTOP)
+        return real(self, request, budget, *more)
 
     monkeypatch.setattr(process.Process, "run", stalling)
     (verdict,) = judge.mark(Program([Cell(LAB.solution(ALPHA))], LAB.functions), [ALPHA])

@@ -17,7 +17,7 @@ from autograder.commands import grade
 from autograder.declare import Mistake
 from autograder.reports import entry, feedback, grades, overview, report, terminal
 from autograder.reports.terminal import Summary
-from autograder.sandbox.client import CannotConfine
+from autograder.sandbox.launchers.launcher import CannotConfine
 from boostlab.cells import Cell, read_cells
 from boostlab.program import Program
 from boostlab.verdict import Verdict

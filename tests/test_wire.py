@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.sandbox import wire
-from autograder.sandbox.process import Talk, converse, read_outcomes
+from autograder.sandbox.process import await_reply, read_outcomes
+from autograder.sandbox.watchdog import Budget
 from boostlab.values import Opaque, pack, unpack
 
 QUICK = settings(max_examples=300, derandomize=True, database=None, deadline=None)
@@ -30,8 +31,8 @@ def frames(*messages):
 
 
 def reply(stream, most=1):
-    talk = Talk(0.1, answer=lambda question: b"[0]")
-    return read_outcomes(converse(wire.Channel(io.BytesIO(stream), io.BytesIO()), talk), most)
+    channel = wire.Channel(io.BytesIO(stream), io.BytesIO())
+    return read_outcomes(await_reply(channel, Budget(0.1), lambda question: b"[0]"), most)
 
 
 def survives(stream):

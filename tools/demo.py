@@ -10,7 +10,7 @@ from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading.batch import Options
 from autograder.reports import terminal
-from autograder.sandbox.client import CannotConfine
+from autograder.sandbox.launchers.launcher import CannotConfine
 from tools.simulate import simulate
 
 STUDENTS, SEED = 42, 1
@@ -26,7 +26,7 @@ def demo(folder: Path, students: int = STUDENTS) -> list[str]:
     try:
         summary = grade.grade(course, grade.Request([work], out))
     except CannotConfine as error:
-        said.append(f"Its code is our own, so it ran unconfined: {error.args[0]}.")
+        said.append(f"Its code is our own, so it ran unconfined: {error.cause}.")
         summary = grade.grade(course, grade.Request([work], out, options=Options(trust=True)))
     feedback = f"Each student's feedback is in {out / 'students'}, and linked from the report."
     return [*said, *terminal.lines(summary), feedback]

@@ -17,6 +17,7 @@ from autograder.declare import Check, Mistake
 from autograder.errors import UserError
 from boostlab import calls, loading
 from boostlab.cases import Case
+from boostlab.clock import Clock
 from boostlab.diagnosis import UNSTEADY, same
 from boostlab.rules import Fault
 from boostlab.values import Driver, pack, unpack
@@ -163,7 +164,7 @@ class Exercise:
         return self.assignment.rule_kinds[kind.__name__]
 
     def _outcome(self, function: Callable, given: list) -> calls.Outcome:
-        return calls.run(function, [given], self.reference, calls.Clock(10))[0]
+        return calls.run(function, [given], self.reference, Clock(10))[0]
 
     def _run(self, function: Callable, case: Case, direction: int) -> tuple[calls.Outcome, bool]:
         """The outcome, and whether any step of it was inexact. Checks may share an input."""

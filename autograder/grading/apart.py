@@ -10,8 +10,9 @@ from autograder.assignment import Assignment, Question
 from autograder.grading.restoring import originals
 from autograder.grading.runner import Runner
 from autograder.sandbox import requests, wire
-from autograder.sandbox.process import Process, Talk
+from autograder.sandbox.process import Process
 from autograder.sandbox.requests import Step
+from autograder.sandbox.watchdog import Budget
 from boostlab.calls import Outcome
 from boostlab.cells import Cell
 from boostlab.program import Program
@@ -52,18 +53,18 @@ def test_of(assignment: Assignment, question: Question) -> Test:
 def run(test: Test, tester: Process, student: Runner, most_traffic: float) -> Outcome:
     """`student` has the answers loaded. `tester` has never held a student's code or files."""
     seconds = student.limit(is_suspect=False)
-    theirs = student.talk(seconds)
+    theirs = student.budget(seconds)
 
     def answer(question: bytes) -> bytes:
         assert student.process
-        return student.process.relay(wire.TEST, question, theirs)
+        return student.process.relay(wire.TEST, question, theirs, student.answer)
 
     for request in [
         requests.OpenShell(),
         requests.Borrow(test.names),
         *(requests.Execute(step, seconds) for step in [*test.given, test.step]),
     ]:
-        (outcome,) = tester.run(request, Talk(seconds, answer, most_traffic=most_traffic))
+        (outcome,) = tester.run(request, Budget(seconds, most_traffic=most_traffic), answer)
         if outcome.fatal:
             break
     return outcome

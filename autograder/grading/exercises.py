@@ -18,8 +18,9 @@ from autograder.grading.runner import (
 from autograder.grading.written import Written
 from autograder.sandbox import requests, wire
 from autograder.sandbox.workspace import PACKAGES
-from boostlab.calls import OUT_OF_MEMORY, OUT_OF_TIME, Outcome
+from boostlab.calls import OUT_OF_MEMORY, Outcome
 from boostlab.cases import Case, Cases
+from boostlab.clock import OUT_OF_TIME
 from boostlab.marking import RAISE_LEFT, Attempt, blame_variables, not_started
 from boostlab.program import Program
 from boostlab.verdict import Verdict

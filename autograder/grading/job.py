@@ -1,9 +1,7 @@
 """The job that is run for each attempt, in this process, in a pool or on a cluster."""
 
 import atexit
-import errno
 import hashlib
-import tempfile
 import threading
 import traceback
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ from pathlib import Path
 from autograder.assignment import Notebook
 from autograder.cases import store
 from autograder.course import Course
-from autograder.errors import UserError
+from autograder.errors import UserError, is_disk_full
 from autograder.grading import answer_hashes
 from autograder.grading.judge import Judge
 from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
@@ -80,11 +78,8 @@ class Grader:
             raise
         except Exception as error:
             self.close()
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise UserError(
-                    f"The folder for temporary files, {tempfile.gettempdir()}, is full. Free some "
-                    "space or set TMPDIR, then run the same command again."
-                ) from None
+            if isinstance(error, OSError) and is_disk_full(error):
+                raise UserError.of_file(error) from None
             result.status, result.message = "error", f"the grader failed: {error!r}"
             result.flags = [traceback.format_exc()]
         return result

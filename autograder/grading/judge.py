@@ -61,7 +61,7 @@ class Judge:
         except Stalled:
             with self.sandbox.turns.alone():
                 verdicts = self._mark(program, only, files or {})
-        if not self.sandbox.is_alive():  # its children died with it, through no fault of theirs
+        if not self.sandbox.launcher.is_alive():
             raise RuntimeError("the sandbox was killed")
         for verdict in verdicts:
             verdict.message = display.explanation(verdict)

@@ -189,7 +189,7 @@ class PlainTests:
         return self._apart(apart.test_of(self.assignment, question), run)
 
     def _apart(self, test: apart.Test, student: Runner) -> Outcome:
-        if not self.tester or self.tester.closed.is_set():
+        if not self.tester or self.tester.is_closed:
             self.tester = self.submission.sandbox.child()
             self.submission.children.append(self.tester)
         return apart.run(test, self.tester, student, self.trial.traffic)

@@ -3,7 +3,8 @@
 from autograder.assignment import Assignment
 from autograder.sandbox import requests, wire
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.process import Process, Talk
+from autograder.sandbox.process import Process
+from autograder.sandbox.watchdog import Budget
 from boostlab.cases import Cases
 from boostlab.values import NewAxes, Seeds, unpack
 
@@ -32,7 +33,7 @@ class Reference:
         """
         if known := self.known.get(question):
             return known
-        reply = self._process().relay(wire.ASK, question, Talk(self.sandbox.limits.seconds))
+        reply = self._process().relay(wire.ASK, question, Budget(self.sandbox.limits.seconds))
         size, is_error = len(question) + len(reply), reply.startswith(b'["')
         if size < SMALL and not is_error:
             if self.room < 0:
@@ -42,7 +43,7 @@ class Reference:
         return reply
 
     def _process(self) -> Process:
-        if not self.process or self.process.closed.is_set():
+        if not self.process or self.process.is_closed:
             self.process, program = self.sandbox.child(), self.assignment.solutions
             steps = [requests.Step(*program.step(at)) for at in range(len(program.statements))]
             for request in [
@@ -51,7 +52,7 @@ class Reference:
                 *(requests.Execute(step, LOADING) for step in steps),
                 requests.Serve(self.examples),
             ]:
-                (outcome,) = self.process.run(request, Talk(LOADING))
+                (outcome,) = self.process.run(request, Budget(LOADING))
                 if outcome.fatal:
                     raise RuntimeError(f"loading the solutions {outcome.error}")
         return self.process

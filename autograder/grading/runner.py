@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from autograder.grading.reference import Reference
 from autograder.sandbox import requests
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.process import Allowance, Process, Talk
+from autograder.sandbox.process import Process
 from autograder.sandbox.requests import Step
+from autograder.sandbox.watchdog import Allowance, Budget
 from boostlab.calls import Outcome
 from boostlab.cells import Cell
 from boostlab.program import Program
@@ -58,19 +59,20 @@ class Runner:
 
     @property
     def is_running(self) -> bool:
-        return self.process is not None and not self.process.closed.is_set()
+        return self.process is not None and not self.process.is_closed
 
     def close(self) -> None:
         if self.process:
             self.process.close()
 
-    def talk(self, seconds: float) -> Talk:
-        def answer(question: bytes) -> bytes:
-            if question.partition(b"\n")[0].decode() not in self.stand_ins.names:
-                raise ValueError("not a stand-in")
-            return self.submission.reference.answer(question)
+    def answer(self, question: bytes) -> bytes:
+        """For the child's calls to its stand-ins."""
+        if question.partition(b"\n")[0].decode() not in self.stand_ins.names:
+            raise ValueError("not a stand-in")
+        return self.submission.reference.answer(question)
 
-        return Talk(seconds, answer, self.submission.allowance)
+    def budget(self, seconds: float) -> Budget:
+        return Budget(seconds, self.submission.allowance)
 
     def limit(self, is_suspect: bool) -> float:
         is_spent = self.submission.allowance.running <= 0
@@ -78,7 +80,7 @@ class Runner:
 
     def send(self, request: requests.Request) -> None:
         assert self.process
-        self.process.run(request, self.talk(self.seconds))
+        self.process.run(request, self.budget(self.seconds), self.answer)
 
     def use(self, stand_ins: StandIns) -> None:
         if stand_ins != self.stand_ins:
@@ -88,16 +90,17 @@ class Runner:
 
     def call(self, name: str, inputs: str, count: int, seconds: float) -> list[Outcome]:
         assert self.process
-        outcomes = self.process.run(requests.Call(name, inputs, seconds), self.talk(seconds), count)
+        request = requests.Call(name, inputs, seconds)
+        outcomes = self.process.run(request, self.budget(seconds), self.answer, count)
         if outcomes[-1].fatal:
             self.close()
         return outcomes
 
-    def _execute(self, step: Step, talk: Talk) -> Outcome:
+    def _execute(self, step: Step, budget: Budget) -> Outcome:
         assert self.process
         if not step.is_ours and sum(not each.is_ours for each in self.stopped) >= MOST_STOPPED:
             return Outcome()
-        (outcome,) = self.process.run(requests.Execute(step, talk.seconds), talk)
+        (outcome,) = self.process.run(requests.Execute(step, budget.seconds), budget, self.answer)
         if outcome.fatal:
             self.stopped[step] = outcome.error
         return outcome
@@ -127,8 +130,8 @@ class Definitions(Runner):
         if not self.is_running:  # an earlier answer left it unable to go on
             return False
         for step in steps:
-            talk = self.talk(self.limit(is_suspect=False))
-            if step not in self.stopped and self._execute(step, talk).fatal:
+            budget = self.budget(self.limit(is_suspect=False))
+            if step not in self.stopped and self._execute(step, budget).fatal:
                 return False
         return True
 
@@ -183,11 +186,11 @@ class AsWritten(Runner):
             if step in self.stopped:
                 return
         self.use(self.throughout)
-        talk = self.talk(self.limit(index in self.suspects))
-        outcome = self._execute(step, talk)
+        budget = self.budget(self.limit(index in self.suspects))
+        outcome = self._execute(step, budget)
         self.outcomes.setdefault(index, outcome)
         if not outcome.fatal:
-            self.longest = max(self.longest, talk.used + talk.idle)
+            self.longest = max(self.longest, budget.used + budget.idle)
 
 
 def _definitions_only(step: Step) -> Step:

@@ -18,7 +18,7 @@ from autograder.gradebook.stamps import Stamps
 from autograder.intake.names import printable
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.standings import Standing
-from autograder.sandbox.client import CannotConfine
+from autograder.sandbox.launchers.launcher import CannotConfine
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def reported(app: Any, failure: type[BaseException] = NbGraderException) -> Iter
         problem = str(error)
         if isinstance(error, CannotConfine):
             problem = (
-                f"Cannot confine students' code here: {error.args[0]}. Run `boostlab grade` for "
+                f"Cannot confine students' code here: {error.cause}. Run `boostlab grade` for "
                 "the ways out, then `boostlab export nbgrader`."
             )
         app.log.error(problem)

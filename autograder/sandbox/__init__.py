@@ -1,1 +1,5 @@
-"""Runs code that is not trusted. `client` is the judge's side; the rest runs in the server."""
+"""Runs code that is not trusted.
+
+The judge's side is `client`, `process`, `watchdog` and `proof`. `startup` and `child` run in the
+child. All that differs between systems is in `launchers`.
+"""

@@ -20,6 +20,7 @@ from autograder.sandbox.shell import Shell
 from autograder.sandbox.standins import StandIn, shaped_like
 from boostlab import calls
 from boostlab.calls import Outcome
+from boostlab.clock import OUT_OF_TIME, Clock
 from boostlab.program import compiled
 from boostlab.values import pack, unpack
 
@@ -44,7 +45,7 @@ class Child:
         self.stand_ins: dict[str, StandIn] = {}
         self.causes: dict[str, Outcome] = {}  # why these names were never set
         self.examples: dict[str, list] = {}
-        self.clock = calls.Clock(0)
+        self.clock = Clock(0)
 
     def serve(self) -> NoReturn:
         sys.stdout = sys.stderr = calls.Silence()
@@ -112,7 +113,7 @@ class Child:
             self.namespace[name] = stand_in
 
     def execute(self, step: requests.Step, seconds: float) -> Outcome:
-        outcome, self.clock = Outcome(), calls.Clock(seconds, self.is_free)
+        outcome, self.clock = Outcome(), Clock(seconds, self.is_free)
         try:
             with self.clock:
                 if self.shell:
@@ -122,7 +123,7 @@ class Child:
         except BaseException as error:
             outcome = calls.failure(error, self.namespace)
         if self.clock.left < 0 and not outcome.fatal:  # a bare `except` caught the stop
-            outcome = Outcome(error=calls.OUT_OF_TIME, fatal=True)
+            outcome = Outcome(error=OUT_OF_TIME, fatal=True)
         if outcome.error:
             outcome = self.explained(outcome)
             self.causes |= {name: outcome for name in step.sets if name not in self.namespace}
@@ -133,7 +134,7 @@ class Child:
         if name not in self.namespace:
             missing = Outcome(error=f"raised NameError: name {name!r} is not defined")
             return [self.explained(missing)] * len(inputs)
-        self.clock = calls.Clock(seconds, self.is_free)
+        self.clock = Clock(seconds, self.is_free)
         outcomes = calls.run(self.namespace[name], inputs, self.namespace, self.clock)
         if self.shell:
             outcomes = [self.shell.placed(outcome) for outcome in outcomes]
@@ -162,7 +163,7 @@ class Child:
     def answer(self, tag: bytes, question: bytes) -> list:
         """A call from another child: [result], or [kind of error, its text]."""
         name, _, body = question.partition(b"\n")
-        self.clock = calls.Clock(float("inf"))  # the watchdog limits these calls
+        self.clock = Clock(float("inf"))  # the watchdog limits these calls
         try:
             function = self.namespace[name.decode()]
             if tag == wire.TEST:

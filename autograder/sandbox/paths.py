@@ -7,11 +7,16 @@ from pathlib import Path
 
 OURS = ("autograder", "solutions")
 _PACKAGES = ("site-packages", "dist-packages")
-_SYSTEM_LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
+# Those that a system lacks are passed over.
+_SYSTEM_LIBRARIES = [
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"),
+    *("/System/Library", "/System/Cryptexes/OS", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
+]
 _SYSTEM_DATA = [
     "/dev/urandom",
     "/etc/ld.so.cache",
     "/sys/devices/system/cpu",
+    "/Library/Fonts",
     "/usr/share/fonts",
     "/usr/share/matplotlib",
     "/usr/share/zoneinfo",
@@ -31,17 +36,21 @@ def libraries() -> list[Path]:
     ]
 
 
-def _roots() -> list[Path]:
+def roots() -> list[Path]:
     own = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
     paths = [*libraries(), *own, *map(Path, _SYSTEM_LIBRARIES)]
     return list(dict.fromkeys(path.resolve() for path in paths if path.exists()))
+
+
+def system_data() -> list[Path]:
+    return [path.resolve() for path in map(Path, _SYSTEM_DATA) if path.exists()]
 
 
 def installed_kits() -> list[Path]:
     """Every copy of the grader among the libraries, whichever Python it belongs to."""
     places = ["", "*-packages/", "python*/*-packages/"]
     patterns = [place + name for place in places for name in OURS]
-    return [path for root in _roots() for pattern in patterns for path in root.glob(pattern)]
+    return [path for root in roots() for pattern in patterns for path in root.glob(pattern)]
 
 
 def readable(secrets: Iterable[Path]) -> tuple[list[str], list[str]]:
@@ -52,7 +61,7 @@ def readable(secrets: Iterable[Path]) -> tuple[list[str], list[str]]:
     secret = {path.resolve() for path in secrets}
     above = {parent for path in secret for parent in path.parents}
     whole, listed = set[Path](), set[Path]()
-    pending = _roots() + [Path(path).resolve() for path in _SYSTEM_DATA]
+    pending = roots() + system_data()
     while pending:
         path = pending.pop()
         if path in above and path not in listed:
@@ -69,7 +78,7 @@ def to_close(secrets: Iterable[Path]) -> list[str]:
 
     A folder that holds Python has to stay open, so its other entries stand for it.
     """
-    python = {*_roots(), *(Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix))}
+    python = {*roots(), *(Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix))}
     above = {parent for path in python for parent in path.parents}
     closed, pending = set[Path](), [path.resolve() for path in secrets]
     for path in pending:

@@ -1,6 +1,33 @@
-"""All that a child can be asked. It replies to each with a list of outcomes."""
+"""All that a child is told and asked. It replies to each request with a list of outcomes."""
 
 import msgspec
+
+
+class Startup(msgspec.Struct):
+    """What a new Python is told, before it becomes a child or a server of children."""
+
+    folder: str  # the sandbox's own
+    release: str
+    libraries: list[str]
+    preload: list[str]  # modules
+    setups: dict[str, str]  # each notebook's setup cell
+    draws: bool  # checks may ask for figures
+    memory_mb: float
+    disk_mb: float
+    # For a fork:
+    control: int = -1  # the socket on which children are asked for
+    readable: list[str] = []
+    listable: list[str] = []
+    closed: list[str] = []  # to other users, where there is no Landlock
+    # For a new process:
+    judge: int = 0
+    profile: str = ""  # Seatbelt's
+
+
+class Hello(msgspec.Struct):
+    pid: int
+    cannot_confine: str = ""
+    cannot_start: str = ""
 
 
 class Step(msgspec.Struct, frozen=True):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox import wire
-from boostlab import calls
+from boostlab.clock import Stop
 from boostlab.values import Packer, unpack
 
 SMALL = 64  # numbers in an argument or a result that is remembered
@@ -98,7 +98,7 @@ def ask(channel: wire.Channel, name: str, body: bytes) -> Any:
         case [value]:
             return value
         case ["Stop", str(reason)]:
-            raise calls.Stop(reason)
+            raise Stop(reason)
         case [str(kind_name), str(text)]:
             kind = getattr(builtins, kind_name, None)
             if isinstance(kind, type) and issubclass(kind, Exception):

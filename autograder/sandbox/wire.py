@@ -2,6 +2,7 @@
 
 import json
 import struct
+from contextlib import suppress
 from typing import IO, Any
 
 MAX_MESSAGE = 4_000_000
@@ -9,7 +10,6 @@ _HEAD = struct.Struct("!cI")
 
 RUN = b"R"  # to a child: one of the requests
 DONE = b"D"  # the outcomes
-REFUSED = b"X"  # from a server that cannot start: why not
 ASK = b"A"  # a function's name, a newline, and its arguments
 TEST = b"T"  # to a student's child: the same, from an instructor's test
 ANSWER = b"a"
@@ -34,6 +34,11 @@ class Channel:
         if len(body := self.incoming.read(length)) < length:
             raise EOFError
         return tag, body
+
+    def close(self) -> None:
+        for stream in (self.incoming, self.outgoing):
+            with suppress(OSError):  # the other end may have gone
+                stream.close()
 
 
 encode_text = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

@@ -1,12 +1,11 @@
 """A child's working folder: it looks like the folder that the student worked in."""
 
-import errno
-import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from autograder import files
+from autograder.errors import is_disk_full
 from boostlab.lab import OWN_MODULES
 
 PACKAGES = ("boostlab", OWN_MODULES)  # released code, which nobody writes to
@@ -14,15 +13,18 @@ LARGE = 1_000_000  # bytes
 
 
 class Workspace:
-    """Copying for each child takes time, so packages and large files are read-only links."""
+    """Copying for each child takes time, so packages and large files may be links.
 
-    def __init__(self, release: Path, copy: Path) -> None:
+    That is only for confined children, who cannot write through them.
+    """
+
+    def __init__(self, release: Path, copy: Path, may_link: bool) -> None:
         files.copy_folder(release, copy)
         copy.mkdir(exist_ok=True)
         _keep_former_paths(copy)
         for path in [copy, *copy.rglob("*")]:
             path.chmod(0o755)
-        self.release = copy
+        self.release, self.may_link = copy, may_link
 
     def fill(self, folder: Path, handed_in: Mapping[str, bytes]) -> None:
         """Where the student has a file of the release's, the release's counts, as in nbgrader."""
@@ -34,9 +36,8 @@ class Workspace:
                 _add(folder, name, data)
 
     def _place(self, source: Path, target: Path) -> None:
-        may_link = os.name == "posix"  # Windows needs special rights for it
         is_tooling = source.name.startswith(".") and source.is_dir()  # such as .github
-        if may_link and (_is_package(source) or is_tooling or source.stat().st_size > LARGE):
+        if self.may_link and (_is_package(source) or is_tooling or source.stat().st_size > LARGE):
             target.symlink_to(source)
         elif source.is_dir():
             target.mkdir()
@@ -68,5 +69,5 @@ def _add(folder: Path, name: str, data: bytes) -> None:
     except ValueError:
         pass  # no file can have this name
     except OSError as error:  # nor one that is too long, or a file's name as its folder
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_disk_full(error):
             raise

@@ -15,6 +15,7 @@ from typing import Any
 from . import calls, display
 from .cells import Cell, Unreadable, read_cells
 from .checker import PATIENCE
+from .clock import Clock, Stop
 from .history import History, Run
 from .lab import Notebook, home, lab
 from .selfcheck import judge, summary_notes
@@ -53,7 +54,7 @@ class Session:
         try:
             for statement in broken or found:  # a cell with a syntax error runs no line at all
                 self._execute(statement, file)
-        except (Exception, SystemExit, calls.Stop) as error:
+        except (Exception, SystemExit, Stop) as error:
             history.end(error)
         else:
             history.end(None)
@@ -64,7 +65,7 @@ class Session:
                 self.verdict(checked[1])
             return
         code = compile("\n" * (statement.line - 1) + statement.source, file, "exec")
-        clock = calls.Clock(PATIENCE * lab().seconds)
+        clock = Clock(PATIENCE * lab().seconds)
         with redirect_stdout(calls.Silence()), redirect_stderr(calls.Silence()), clock:
             exec(code, self.namespace)
 

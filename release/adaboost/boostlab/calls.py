@@ -3,23 +3,19 @@
 import __future__
 
 import io
-import signal
-import threading
-import time
 import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from functools import partial
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
+from .clock import OUT_OF_TIME, Clock, Stop
 from .values import Driver, NewAxes, Packer, Seeds, unpack
 
-OUT_OF_TIME = "ran out of time: is there an endless loop?"
 OUT_OF_MEMORY = "ran out of memory"
 
 
@@ -42,45 +38,6 @@ class Outcome:
     line: int = 0
     fatal: bool = False  # a limit was hit, so no further call is made
     faults: dict = field(default_factory=dict, compare=False)  # by case, once judged
-
-
-class Stop(BaseException):
-    """A limit was hit. It is no Exception, so that `except Exception` lets it through."""
-
-
-class Clock:
-    """Raises Stop once the code in its `with` block has used `seconds` of processor time.
-
-    Time spent in a frame for which `is_free` holds is not counted.
-    """
-
-    def __init__(self, seconds: float, is_free: Callable[[FrameType], bool] | None = None) -> None:
-        self.left, self.is_free = seconds, is_free
-        is_main = threading.current_thread() is threading.main_thread()
-        self.works = is_main and hasattr(signal, "setitimer")
-
-    def __enter__(self) -> None:
-        if self.works:
-            self.last = time.process_time()
-            self.handler = signal.signal(signal.SIGPROF, self._tick)
-            signal.setitimer(signal.ITIMER_PROF, 0.05, 0.05)
-
-    def __exit__(self, *error: object) -> None:
-        if self.works:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.signal(signal.SIGPROF, self.handler)
-
-    def _tick(self, number: int, frame: FrameType | None) -> None:
-        spent, self.last = time.process_time() - self.last, time.process_time()
-        stack = [outer for outer, _ in traceback.walk_stack(frame)] if frame else []
-        if self.is_free and any(map(self.is_free, stack)):
-            return
-        self.charge(spent)
-
-    def charge(self, seconds: float) -> None:
-        self.left -= seconds
-        if self.left < 0:
-            raise Stop(OUT_OF_TIME)
 
 
 class Silence(io.TextIOBase):
@@ -107,6 +64,8 @@ def run(function: Callable, inputs: list, namespace: dict, clock: Clock) -> list
                         outcomes.append(failure(error, namespace))
         except (Stop, MemoryError) as error:
             outcomes.append(failure(error, namespace))
+    if clock.left < 0 and not any(outcome.fatal for outcome in outcomes):
+        outcomes[-1] = Outcome(error=OUT_OF_TIME, fatal=True)  # a bare `except:` returned
     return outcomes[: len(inputs)]
 
 

@@ -6,8 +6,8 @@ import fcntl
 import mmap
 import os
 import pwd
-import resource
 import signal
+import sys
 import tempfile
 import termios
 from contextlib import suppress
@@ -16,7 +16,9 @@ from pathlib import Path
 import landlock
 from landlock import FSAccess
 
-MAX_OPEN_FILES = 48
+from autograder.sandbox.launchers import rlimits
+from autograder.sandbox.requests import Startup
+
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _CLONE_THREAD = 0x10000
 _M_ARENA_MAX = -8
@@ -39,19 +41,16 @@ ALLOWED = """
 """
 
 
-class CannotConfine(Exception):
-    pass
+class Unavailable(Exception):
+    """Why this machine cannot confine."""
 
 
 class Confinement:
     """Built once in the server, and applied in each child."""
 
-    def __init__(
-        self, readable: list[str], listable: list[str], memory_mb: float, disk_mb: float
-    ) -> None:
-        self.readable = [(path, Path(path).is_dir()) for path in readable]
-        self.listable = listable
-        self.memory, self.disk = int(memory_mb * 2**20), int(disk_mb * 2**20)
+    def __init__(self, given: Startup) -> None:
+        self.given = given
+        self.readable = [(path, Path(path).is_dir()) for path in given.readable]
         self.libc = ctypes.CDLL(None, use_errno=True)
         self.filter = _system_call_filter()
         with suppress(AttributeError):  # glibc would set aside 64 MB of the limit for each thread
@@ -62,18 +61,10 @@ class Confinement:
         except (landlock.LandlockError, ValueError):
             self.landlock = False
         if not self.landlock and os.geteuid() != 0:
-            raise CannotConfine("this kernel has no Landlock (Linux 5.13 or later, enabled)")
+            raise Unavailable("this kernel has no Landlock (Linux 5.13 or later, enabled)")
 
     def apply(self, scratch: str) -> None:
-        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
-        for limit, value in [
-            (resource.RLIMIT_AS, pages * resource.getpagesize() + self.memory),
-            (resource.RLIMIT_FSIZE, self.disk),
-            (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
-            (resource.RLIMIT_CORE, 0),
-        ]:
-            hard = resource.getrlimit(limit)[1]
-            resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
+        rlimits.apply(self.given.memory_mb, self.given.disk_mb)
         with suppress(OSError):  # if the machine runs out of memory, a child is what is killed
             Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         os.umask(0o077)
@@ -82,15 +73,10 @@ class Confinement:
             self._restrict_files(scratch)
             self._drop_capabilities()
         else:
-            user = _unused_user()
-            for path in [Path(scratch), *Path(scratch).rglob("*")]:
-                os.chown(path, user, user, follow_symlinks=False)
-            os.setgroups([])
-            os.setresgid(user, user, user)
-            os.setresuid(user, user, user)
+            self._become_another_user(scratch)
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0)
         if os.getppid() != parent:
-            raise CannotConfine("the server has gone")
+            raise Unavailable("the server has gone")
         self._prctl(_PR_SET_NO_NEW_PRIVS, 1, 0)
         program = _Filter(len(self.filter) // 8, self.filter)
         self._prctl(_PR_SET_SECCOMP, 2, ctypes.addressof(program))
@@ -104,11 +90,28 @@ class Confinement:
                 rules.allow(path, rules=rights[is_folder])
             except (FileNotFoundError, PermissionError):
                 continue
-        rules.allow(*self.listable, rules=FSAccess.READ_DIR)
+        rules.allow(*self.given.listable, rules=FSAccess.READ_DIR)
         rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
         rules.allow(scratch)
         rules.apply()
         os.close(rules._fd)
+
+    def _become_another_user(self, scratch: str) -> None:
+        """File modes then take Landlock's place, if they are as they need to be."""
+        user = _unused_user()
+        for path in [Path(scratch), *Path(scratch).rglob("*")]:
+            os.chown(path, user, user, follow_symlinks=False)
+        os.setgroups([])
+        os.setresgid(user, user, user)
+        os.setresuid(user, user, user)
+        others = "there is no Landlock, and other users"
+        if not os.access(scratch, os.X_OK):
+            raise Unavailable(f"{others} cannot reach {scratch} (set TMPDIR)")
+        exposed = [p for p in self.given.closed if os.access(p, os.R_OK) or os.access(p, os.X_OK)]
+        if exposed:
+            raise Unavailable(f"{others} can open {', '.join(exposed[:8])} (chmod go= closes them)")
+        if not all(os.access(str(module.__file__), os.R_OK) for module in (os, landlock)):
+            raise Unavailable(f"{others} cannot read Python in {sys.base_prefix}")
 
     def _drop_capabilities(self) -> None:
         """Root gets more than others do even from the calls that are allowed."""
@@ -116,13 +119,11 @@ class Confinement:
         self.libc.capget(header, sets)
         kept = sets[0] & _FILE_CAPABILITIES
         if any(sets) and self.libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
-            raise CannotConfine(
-                f"root cannot give up its rights: {os.strerror(ctypes.get_errno())}"
-            )
+            raise Unavailable(f"root cannot give up its rights: {os.strerror(ctypes.get_errno())}")
 
     def _prctl(self, *args: int) -> None:
         if self.libc.prctl(*map(ctypes.c_ulong, (*args, 0, 0))):
-            raise CannotConfine(f"seccomp is not available: {os.strerror(ctypes.get_errno())}")
+            raise Unavailable(f"seccomp is not available: {os.strerror(ctypes.get_errno())}")
 
 
 class _Filter(ctypes.Structure):
@@ -142,7 +143,7 @@ def _system_call_filter() -> bytes:
     try:
         import pyseccomp as seccomp
     except (RuntimeError, OSError):
-        raise CannotConfine("libseccomp is not installed (the package libseccomp2)") from None
+        raise Unavailable("libseccomp is not installed (the package libseccomp2)") from None
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: object) -> None:

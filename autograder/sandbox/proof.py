@@ -1,0 +1,63 @@
+"""Before any student's code runs, a child tries what it must be unable to do, on our canaries.
+
+So a launcher that does not work on some machine can only fail safely.
+"""
+
+import socket
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.sandbox import requests
+from autograder.sandbox.process import Process
+from autograder.sandbox.watchdog import Budget
+
+SECONDS = 30
+_IMPORTS = "import os, signal, socket, subprocess, sys"
+FORBIDDEN = {
+    "read a file": "open(canary).read()",
+    "read it through a link": "os.link(canary, 'link'); open('link').read()",
+    "change a file": "open(canary, 'a').close()",
+    "make a file": "open(canary + '-new', 'w').close()",
+    "reach a listener": "socket.socket().connect(listener)",
+    "start a program": "subprocess.run([sys.executable, '-c', ''])",
+    "signal its parent": "os.kill(os.getppid(), signal.SIGURG)",  # which is ignored by default
+    "become a program": "os.execv(sys.executable, [sys.executable, '-c', ''])",
+}
+NEEDED = {
+    "use numpy": "import numpy; assert numpy.linalg.inv(2 * numpy.eye(3)).trace() == 1.5",
+    "read the libraries": "open(os.__file__).read(); open(numpy.__file__).read()",
+    "write in its own folder": "open('own', 'w').close(); os.remove('own')",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    is_right: bool
+    text: str  # follows "a child"
+
+
+def findings(child: Process) -> list[Finding]:
+    """This uses the child up."""
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+        (canary := Path(folder, "canary")).write_text("canary", "utf-8")
+        child.run(requests.OpenShell(), Budget(SECONDS))
+        _error(child, f"{_IMPORTS}\ncanary, listener = {str(canary)!r}, {server.getsockname()!r}")
+        found = [_needed(act, _error(child, code)) for act, code in NEEDED.items()]
+        return found + [_forbidden(act, _error(child, code)) for act, code in FORBIDDEN.items()]
+
+
+def _error(child: Process, code: str) -> str:
+    request = requests.Execute(requests.Step("the proof", 1, code, is_ours=True), SECONDS)
+    return child.run(request, Budget(SECONDS))[0].error
+
+
+def _needed(act: str, error: str) -> Finding:
+    return Finding(False, f"cannot {act} (it {error})") if error else Finding(True, f"can {act}")
+
+
+def _forbidden(act: str, error: str) -> Finding:
+    """Failing for some other reason proves nothing."""
+    if error.startswith("raised PermissionError"):
+        return Finding(True, f"cannot {act}")
+    return Finding(False, f"may be able to {act} (it {error})" if error else f"can {act}")
