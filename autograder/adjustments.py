@@ -47,7 +47,7 @@ class Adjustment:
 def read(path: Path) -> list[Given]:
     """A row with neither points nor a comment is passed over."""
     sheet = Sheet.read(path).as_text()
-    columns = {field: sheet.first_column(titles) for field, titles in _TITLES.items()}
+    columns = {field: sheet.column(*titles) for field, titles in _TITLES.items()}
     if lacking := [field for field, at in columns.items() if at is None and field != "comment"]:
         raise UserError(
             f"{path} has no column called {lacking[0]}. Its first row must name the columns "

@@ -189,7 +189,7 @@ class Assignment:
 
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:
-        paths = sorted(self.source.glob("[!.]*.ipynb"))
+        paths = files.matching(self.source, "[!.]*.ipynb")
         tests, found = self.prepared.get("autotests", {}), {}
         for path in paths:
             prefix = f"{path.stem}/" if len(paths) > 1 else ""
@@ -258,7 +258,7 @@ class Assignment:
     def solutions(self) -> Program:
         """The solution modules, read as one notebook. They are never imported by name."""
         cells, names = [], []
-        for path in sorted(self.solution_folder.glob("*.py")):
+        for path in files.matching(self.solution_folder, "*.py"):
             text = files.read_python(path)
             body = ast.parse(text).body
             names += [n.name for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)]

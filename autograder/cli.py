@@ -119,6 +119,16 @@ def upgrade() -> None:
 
 
 @main.command()
+def doctor() -> None:
+    """Say whether this machine can confine and grade, and what to do if not."""
+    from autograder.commands import doctor
+
+    sections = doctor.examine()
+    _say(doctor.lines(sections))
+    sys.exit(MISSED if doctor.faults(sections) else 0)
+
+
+@main.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a release is stale.")
 def release(names: tuple[str, ...], check: bool) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder import files
 from autograder.assignment import Assignment
+from boostlab.environment import project_of, requirements
 
 _ALWAYS = ("numpy", "matplotlib")
 
@@ -18,13 +19,6 @@ def digest() -> str:
     folders = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
     installed = {path.name for folder in folders for path in folder.glob("*.*-info")}
     return files.digest(platform.python_version(), sorted(installed))
-
-
-def requirements(assignment: Assignment) -> list[str]:
-    """The lines of the assignment's requirements.txt, which is the one list for everyone."""
-    path = assignment.source / "requirements.txt"
-    lines = path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else []
-    return [line.strip() for line in lines if re.match(r"\s*[A-Za-z0-9]", line)]
 
 
 def imported(assignment: Assignment) -> list[str]:
@@ -37,13 +31,10 @@ def imported(assignment: Assignment) -> list[str]:
     return sorted({name for module in names for name in providers.get(module, [])} - {"boostlab"})
 
 
-def project(requirement: str) -> str:
-    return re.split(r"[^\w.-]", requirement)[0]
-
-
 def versions(assignment: Assignment) -> dict[str, str]:
     """Of Python, and of each listed library that is installed."""
-    found = {name: version(name) for name in [*_ALWAYS, *map(project, requirements(assignment))]}
+    listed = map(project_of, requirements(assignment.source))
+    found = {name: version(name) for name in [*_ALWAYS, *listed]}
     return {"python": platform.python_version()} | {name: n for name, n in found.items() if n}
 
 

@@ -48,6 +48,11 @@ def under(folder: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def matching(folder: Path, pattern: str) -> list[Path]:
+    """In the same order on every system. Windows would sort paths without regard to case."""
+    return sorted(folder.glob(pattern), key=Path.as_posix)
+
+
 def contents(folder: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in under(folder).items()}
 
@@ -68,13 +73,16 @@ def remove(folder: Path) -> None:
             subprocess.run([*command, folder], capture_output=True, check=False)
 
 
-def zipped(entries: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
-    """The same entries give the same bytes, on every day and system."""
+def zipped(
+    entries: Mapping[str, bytes], executable: Collection[str] = (), compress: bool = True
+) -> bytes:
+    """The same entries give the same bytes on every day, and uncompressed on every system too."""
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
         for name, data in entries.items():
             entry, mode = zipfile.ZipInfo(name), 0o100755 if name in executable else 0o100644
             entry.external_attr, entry.create_system = mode << 16, 3
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+            archive.writestr(entry, data, method)
     return out.getvalue()
 
 

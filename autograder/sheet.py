@@ -15,13 +15,13 @@ from autograder.errors import UserError
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _MAX_CELL = 100_000_000  # Moodle puts a student's whole online text in one cell
 _AGAIN = "Download it again, and give the CSV file as it is."
+# Where a formula may start. Some spreadsheets split a line at semicolons, whatever its quotes.
+_FORMULA = re.compile(r'(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])')
+_NUMBER = re.compile(r"-[\d.,]*")  # or the dash that an LMS writes for none
+_NO_TABLE = f"is not a CSV table. {_AGAIN}"
 _TOP = 30  # rows, among which the header is sought
 # A header's row, minus its width, and its separator: the earliest, then the widest, sorts first.
 _Place = tuple[int, int, str]
-
-
-class NoHeader(UserError):
-    """No row of the file can be the header."""
 
 
 @dataclass
@@ -34,16 +34,17 @@ class Sheet:
     lines: list[int]  # each row's number, as a spreadsheet shows it
 
     @classmethod
-    def read(cls, path: Path, titles: Collection[str] = ()) -> "Sheet":
+    def read(cls, path: Path, titles: Collection[str] = (), no_header: str = _NO_TABLE) -> "Sheet":
         """A header has three cells or more, or else one of `titles`. Rows above it are left out."""
         csv.field_size_limit(_MAX_CELL)
         try:
             data = path.read_bytes()
             # Bytes that are not UTF-8 pass through: rows are matched by their ids.
-            text = data.decode(json.detect_encoding(data), errors="surrogateescape")
+            encoding = json.detect_encoding(data)
+            text = data.decode(encoding, errors="surrogateescape")
             found = [*_wide_headers(text)] or [*_titled_headers(text, titles)]
             if not found or "\0" in text[:10]:  # as in an Excel file
-                raise NoHeader(f"{path} is not a CSV table. {_AGAIN}")
+                raise UserError(f"{path} {no_header}")
             start, _, separator = min(found)
             lines = list(_reader(text, separator))[start:]
         except OSError as error:
@@ -59,7 +60,7 @@ class Sheet:
             if _filled(line) and line != lines[0]:
                 rows.append([line[i].strip() if i < len(line) else "" for i in used])
                 numbers.append(number)
-        bom = json.detect_encoding(data) != "utf-8"
+        bom = encoding != "utf-8"
         return cls(path.name, [header[i] for i in used], rows, separator, bom, numbers)
 
     def as_text(self) -> "Sheet":
@@ -71,18 +72,22 @@ class Sheet:
                 )
         return self
 
-    def first_column(self, titles: Iterable[str]) -> int | None:
-        return next((at for at in map(self.column, titles) if at is not None), None)
+    def columns(self, titles: Iterable[str]) -> list[int]:
+        """Those that have one of these titles, in the order of the titles."""
+        header = [plain(title) for title in self.header]
+        return [header.index(title) for title in map(plain, titles) if title in header]
 
-    def column(self, title: str) -> int | None:
-        titles = [plain(title) for title in self.header]
-        return titles.index(plain(title)) if plain(title) in titles else None
+    def column(self, *titles: str) -> int | None:
+        return next(iter(self.columns(titles)), None)
 
     def to_text(self) -> str:
         text = io.StringIO()
+        if self.bom:
+            text.write("\ufeff")
         writer = csv.writer(text, delimiter=self.separator)
-        writer.writerows([defused(cell) for cell in row] for row in [self.header, *self.rows])
-        return "\ufeff" * self.bom + text.getvalue()
+        for row in [self.header, *self.rows]:
+            writer.writerow(cell if _NUMBER.fullmatch(cell) else defused(cell) for cell in row)
+        return text.getvalue()
 
 
 def plain(text: str) -> str:
@@ -141,5 +146,4 @@ def _filled(row: list[str]) -> int:
 
 def defused(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    is_formula = cell.lstrip().startswith(tuple("=+-@"))
-    return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.,]*", cell) else cell
+    return _FORMULA.sub(r"\1'", cell)

@@ -184,7 +184,8 @@ class Program:
             return ""
         _, first, source = self.step(index)
         text = source.split("\n")[line - first].strip()[:200]
-        return f"At {f'{place}, ' * bool(place)}line {line}: `{text}`"
+        where = f"{place}, line {line}" if place else f"line {line}"
+        return f"At {where}: `{text}`"
 
 
 @lru_cache(maxsize=200)

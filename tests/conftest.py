@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
@@ -57,7 +58,11 @@ def released_short_course(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "short" / "course"
     with FileLock(root.parents[1] / "short.lock"):
-        return root if root.exists() else make_short_course(root)
+        if not (is_built := root.with_name("built")).exists():
+            shutil.rmtree(root, ignore_errors=True)  # another worker's build may have failed
+            make_short_course(root)
+            is_built.touch()
+    return root
 
 
 @pytest.fixture(scope="session")
@@ -88,3 +93,8 @@ def booked(short, empty_gradebook):
     """With a gradebook, which takes seconds to make."""
     shutil.copy(empty_gradebook, short)
     return short
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux")

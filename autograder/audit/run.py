@@ -2,13 +2,12 @@
 
 import tempfile
 from collections.abc import Iterable
-from concurrent.futures import as_completed
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 
-from autograder import processes
+from autograder import pool, progress
 from autograder.assignment import Assignment
 from autograder.audit.answers import mistakes, mutated
 from autograder.cases import refresh, store
@@ -49,12 +48,15 @@ def audit(
         trials = list(product(folders, _chunks(kept, exercise)))
         if with_mutants:
             trials += product([assignment.seed], _chunks(mutated(assignment), exercise))
-        with processes.pool(len(trials), jobs) as pool:
-            where = assignment.root, assignment.name
-            work = [pool.submit(_try, *where, folders[s], s, chunk) for s, chunk in trials]
-            for done in processes.progress(as_completed(work), len(work), "Auditing"):
-                done.result()
-    findings = [finding for done in work for finding in done.result()]
+
+        def arguments(number: int) -> tuple:
+            seed, chunk = trials[number]
+            return assignment.root, assignment.name, folders[seed], seed, chunk
+
+        with pool.processes(len(trials), jobs) as workers:
+            finished = workers.finished(_try, range(len(trials)), arguments)
+            done = {n: f.result() for n, f in progress.bar(finished, "Auditing", len(trials))}
+    findings = [finding for number in sorted(done) for finding in done[number]]
     public = {f.answer: f.lost for f in findings if f.seed == store.PUBLIC}
     return [replace(f, lost_in_check=public.get(f.answer, f.lost)) for f in findings]
 

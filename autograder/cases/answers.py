@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 
@@ -18,7 +19,7 @@ class Answer:
 
 def written(assignment: Assignment, kind: str) -> Iterator[Answer]:
     """From answers/right*.toml or answers/wrong*.toml, beside the checks."""
-    for path in sorted(assignment.checks.glob(f"answers/{kind}*.toml")):
+    for path in files.matching(assignment.checks, f"answers/{kind}*.toml"):
         try:
             for entry in tomllib.loads(path.read_text("utf-8-sig")).get("answer", []):
                 if (name := entry.get("exercise", "")) in ("", *assignment.exercises):

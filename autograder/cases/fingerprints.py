@@ -26,7 +26,7 @@ class Fingerprints:
     def of(cls, assignment: Assignment) -> "Fingerprints":
         beside = assignment.supporting_files.items()
         paths = [path for name, path in beside if not name.startswith(".")]
-        paths += [_KIT / "figures.py", *sorted(_KIT.glob("rules/*.py"))]
+        paths += [_KIT / "figures.py", *files.matching(_KIT, "rules/*.py")]
         return cls(assignment, files.digest([files.content_digest(path) for path in paths]))
 
     def everything(self, name: str, seed: int | str) -> str:
@@ -48,14 +48,14 @@ class Fingerprints:
     def _texts(self, name: str) -> list[str]:
         """An exercise's file, then the shared ones."""
         folder = self.assignment.checks
-        paths = [folder / f"{name}.py", *sorted(folder.glob("_*.py"))]
+        paths = [folder / f"{name}.py", *files.matching(folder, "_*.py")]
         return [path.read_text("utf-8-sig", "replace") for path in paths]
 
     def _steps(self, name: str) -> list[str]:
         """The files of the exercises that this one quotes, as it does in STEPS."""
         folder = self.assignment.checks
         quoted = set(re.findall(r"""["'](\w+)["']""", self._texts(name)[0]))
-        paths = [path for path in sorted(folder.glob("*.py")) if path.stem in quoted]
+        paths = [path for path in files.matching(folder, "*.py") if path.stem in quoted]
         return [path.read_text("utf-8-sig", "replace") for path in paths]
 
 

@@ -1,11 +1,10 @@
 """Bring stale cases up to date. Inputs are kept while they serve; only the rest are drawn."""
 
 from collections.abc import Collection
-from concurrent.futures import as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder import files, processes
+from autograder import files, pool, progress
 from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.cases.fingerprints import Fingerprints
@@ -49,17 +48,18 @@ def refresh(
     found = Refreshed()
     if not todo:
         return found
-    with processes.pool(len(todo)) as pool:
-        jobs = {
-            pool.submit(_refresh, assignment.root, assignment.name, name, stale, compare): name
-            for name, stale in todo.items()
-        }
-        for job in processes.progress(as_completed(jobs), len(jobs), "Making cases"):
+
+    def arguments(name: str) -> tuple:
+        return assignment.root, assignment.name, name, todo[name], compare
+
+    with pool.processes(len(todo)) as workers:
+        finished = workers.finished(_refresh, todo, arguments)
+        for name, future in progress.bar(finished, "Making cases", len(todo)):
             try:
-                if conflicts := job.result():
-                    found.conflicts[jobs[job]] = conflicts
+                if conflicts := future.result():
+                    found.conflicts[name] = conflicts
             except UserError as error:
-                found.problems[jobs[job]] = str(error)
+                found.problems[name] = str(error)
     return found
 
 

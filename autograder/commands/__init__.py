@@ -1,1 +1,1 @@
-"""What the commands that run a class do, apart from reading their options."""
+"""What the larger commands do, apart from reading their options."""

@@ -11,6 +11,7 @@ from autograder import environment, files, settings
 from autograder.assignment import PARTS, Assignment
 from autograder.cases import store
 from autograder.errors import UserError
+from boostlab.environment import project_of, requirements
 
 MEMORY_MB = 768  # Gradescope's default
 OWN_MB = 256  # left for the judge, the sandbox and Gradescope's harness
@@ -67,8 +68,8 @@ def _folders(assignment: Assignment) -> dict[str, bytes]:
 def _requirements(assignment: Assignment) -> dict[str, str]:
     """What grading and the assignment need, and which versions of it are used here."""
     kit = [line for line in metadata.requires("boostlab") or [] if "extra ==" not in line]
-    lines = [line for line in kit if environment.project(line) not in _NOT_FOR_GRADING]
-    lines += environment.requirements(assignment) or environment.imported(assignment)
-    versions = {name: environment.version(name) for name in map(environment.project, lines)}
+    lines = [line for line in kit if project_of(line) not in _NOT_FOR_GRADING]
+    lines += requirements(assignment.source) or environment.imported(assignment)
+    versions = {name: environment.version(name) for name in map(project_of, lines)}
     pins = [f"{name}=={version}" for name, version in versions.items() if version]
     return {"requirements.txt": "\n".join(lines) + "\n", "versions.txt": "\n".join(pins) + "\n"}

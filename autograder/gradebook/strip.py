@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 
+from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.config import load
@@ -33,3 +34,5 @@ def generate(stage: Assignment, course: Path) -> None:
         lines = errors.getvalue().replace(str(stage.root), str(course)).splitlines()
         said = "\n".join(line for line in lines if not line.startswith((" ", "Traceback")))
         raise UserError(f"nbgrader cannot generate {stage.name}:\n{said[-1500:]}") from None
+    for path in stage.release.glob("*.ipynb"):  # nbgrader ends lines as the system does
+        files.write(path, path.read_text("utf-8"))

@@ -1,15 +1,17 @@
 """Bring a results folder up to date: grade every student whose result does not stand."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import environment, processes
+from autograder import environment, pool, progress
 from autograder.assignment import Assignment
 from autograder.cases import refresh, store
 from autograder.course import Course
+from autograder.errors import UserError
+from autograder.grading import job
 from autograder.grading.job import Settings, Work
-from autograder.grading.workers import Workers
 from autograder.marks import basis
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.result import Result, Status
@@ -42,34 +44,68 @@ def update(
     shared = basis.of(assignment, folder.record.seed, cases) | basis.of_grader(options.trust)
     todo = [student for student in folder.ledgers if student in again]
     todo += [student for student in folder.outdated(shared) if student not in again]
-
-    def ungraded(student: str, status: Status, message: str) -> Result:
-        result = Result(student, status, None, assignment.max_score, message)
-        result.assignment, result.identity = assignment.name, folder.ledgers[student].identity
-        return result
-
-    def load(student: str) -> Work:
-        ledger = folder.ledgers[student]
-        return Work(student, ledger.load(ledger.current[0]), ledger.take_best)
-
-    def failed(student: str, why: str) -> Result:
-        return ungraded(student, "error", f"the grader failed: {why}")
-
     contested = [student for student in todo if len(folder.ledgers[student].current) > 1]
     for student in contested:
         message = (
             "this id came twice in one run, and nothing says which is later. If they are "
             "different students, rename their files, or give their folders with --layout folders"
         )
-        folder.put(ungraded(student, "held", message), shared)
+        folder.put(_ungraded(assignment, folder, student, "held", message), shared)
     secrets = tuple(path.resolve() for path in [folder.path, *options.secrets])
     handouts = tuple(course.handouts)
     settings = Settings(course.root, assignment.name, cases, handouts, secrets, options.trust)
     clear = [student for student in todo if student not in contested]
-    results = Workers(settings, load, failed, options.jobs, options.cluster).grade(clear)
+    results = _graded(assignment, folder, clear, settings, options)
     versions = environment.versions(assignment)
-    for result in processes.progress(results, len(clear), "Grading"):
+    for result in progress.bar(results, "Grading", len(clear)):
         result.versions = result.versions or versions
         folder.put(result, shared)
     folder.end_run()
     return todo
+
+
+def _graded(
+    assignment: Assignment,
+    folder: ResultsFolder,
+    students: list[str],
+    settings: Settings,
+    options: Options,
+) -> Iterator[Result]:
+    """Each result as it comes."""
+
+    def arguments(student: str) -> tuple[Settings, Work]:
+        ledger = folder.ledgers[student]
+        return settings, Work(student, ledger.load(ledger.current[0]), ledger.take_best)
+
+    needs_workers = bool(options.cluster) or (len(students) > 1 and options.jobs != 1)
+    if not (students and needs_workers):
+        try:
+            yield from (job.grade(*arguments(student)) for student in students)
+        finally:
+            job.release(settings)
+        return
+    with _workers(len(students), settings, options) as workers:
+        for student, future in workers.finished(job.grade, students, arguments):
+            if (error := future.exception()) and not isinstance(error, UserError):
+                message = f"the grader failed: {error!r}"
+                yield _ungraded(assignment, folder, student, "error", message)
+            else:
+                yield future.result()
+
+
+def _workers(
+    tasks: int, settings: Settings, options: Options
+) -> AbstractContextManager[pool.Workers]:
+    if options.cluster:
+        from autograder.grading import cluster  # Dask is optional
+
+        return cluster.workers(options.cluster, settings, options.jobs)
+    return pool.processes(tasks, options.jobs)
+
+
+def _ungraded(
+    assignment: Assignment, folder: ResultsFolder, student: str, status: Status, message: str
+) -> Result:
+    result = Result(student, status, None, assignment.max_score, message)
+    result.assignment, result.identity = assignment.name, folder.ledgers[student].identity
+    return result

@@ -1,15 +1,16 @@
-"""Dask distributed as the executor. The course travels to each worker; no disk is shared."""
+"""Workers on a Dask cluster. The course travels to each of them; no disk is shared."""
 
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-from autograder import files
+from autograder import files, pool
 from autograder.assignment import PARTS
 from autograder.errors import UserError
 from autograder.grading import job
@@ -23,6 +24,7 @@ except ImportError:
     ) from None
 
 PATIENCE = 20  # seconds, in which a worker that has died may be started again
+MOST_JOBS = 80  # that are kept busy by default
 _GO_ON = "Start it again, and the same command goes on from here."
 
 
@@ -51,13 +53,20 @@ class _Course(WorkerPlugin):
         self.folder.cleanup()
 
 
-class _Watch:
-    """Dask itself waits for ever on a cluster that has gone."""
+class _Cluster(pool.Workers):
+    def __init__(self, client: Client, address: str, count: int) -> None:
+        self.client, self.address, self.count = client, address, count
+        self.executor, self.last_seen = client.get_executor(pure=False), time.monotonic()
 
-    def __init__(self, client: Client, address: str) -> None:
-        self.client, self.address, self.last_seen = client, address, time.monotonic()
+    def submit(self, function: Callable, *args: Any) -> Future:
+        try:
+            return self.executor.submit(function, *args)
+        except Exception:
+            self.require_alive()
+            raise
 
-    def __call__(self) -> None:
+    def require_alive(self) -> None:
+        """Dask itself waits for ever on a cluster that has gone."""
         try:
             workers = self.client.sync(self.client.scheduler.ncores, callback_timeout=10)
         except Exception:
@@ -69,8 +78,7 @@ class _Watch:
 
 
 @contextmanager
-def executor(address: str, settings: job.Settings) -> Iterator[tuple[Executor, Callable]]:
-    """With a function that raises UserError once the cluster can do no more."""
+def workers(address: str, settings: job.Settings, jobs: int | None) -> Iterator[pool.Workers]:
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -81,10 +89,10 @@ def executor(address: str, settings: job.Settings) -> Iterator[tuple[Executor, C
         except TimeoutError:
             raise UserError(f"The cluster at {address} has no worker. Start one.") from None
         client.register_plugin(course := _Course(settings))
-        watch = _Watch(client, address)
+        cluster = _Cluster(client, address, jobs or MOST_JOBS)
         try:
-            yield client.get_executor(pure=False), watch
+            yield cluster
         finally:
             with suppress(UserError):
-                watch()
+                cluster.require_alive()
                 client.unregister_worker_plugin(course.name)

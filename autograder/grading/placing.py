@@ -78,7 +78,7 @@ def _picture(data: dict, room: int) -> dict[str, str]:
 def _text(output: Any) -> str:
     error = _joined(output, "ename") and f"{_joined(output, 'ename')}: {_joined(output, 'evalue')}"
     text = _joined(output, "text") or _joined(_get(output, "data", dict), "text/plain") or error
-    return text[:MAX_TEXT] + "\n[the rest is left out]" * (len(text) > MAX_TEXT)
+    return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}\n[the rest is left out]"
 
 
 def about(cell: dict) -> dict:

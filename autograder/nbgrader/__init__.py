@@ -16,7 +16,7 @@ def configure(config: Any) -> None:
     from nbgrader.exchange.default import ExchangeReleaseFeedback
 
     find_alembic()
-    config.Boostlab.autograde = True
+    config.Boostlab.setdefault("cluster", None)  # that the section exists marks the course as ours
     config.ExportApp.setdefault("plugin_class", "autograder.nbgrader.export.WithoutHeld")
     _wrap(converters.GenerateAssignment, "generate", "start")
     _wrap(converters.Autograde, "autograde", "start")

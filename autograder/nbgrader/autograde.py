@@ -4,11 +4,13 @@ import glob
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nbgrader.converters import Autograde
+from traitlets import Bool, Integer, TraitError, Unicode
+from traitlets.config import Configurable
 
 from autograder import intake, publishing
 from autograder.assignment import Assignment
@@ -26,6 +28,14 @@ from autograder.marks.standings import Standing
 from autograder.nbgrader import steps
 
 RESULTS = Path("results", "nbgrader")  # in the course
+
+
+class Boostlab(Configurable):
+    """The choices of `boostlab grade`, as `--Boostlab.jobs=2` or in nbgrader_config.py."""
+
+    trust = Bool(False).tag(config=True)
+    jobs = Integer(None, min=1, allow_none=True).tag(config=True)
+    cluster = Unicode(None, allow_none=True).tag(config=True)
 
 
 @dataclass(frozen=True)
@@ -109,7 +119,7 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
     asked = [
         student for student, each in folder.ledgers.items() if is_asked(student, each.identity)
     ]
-    options = batch.Options(secrets=publisher.secrets)
+    options = replace(_options(app), secrets=publisher.secrets)
     graded = batch.update(course, folder, options, again=asked if app.force else [])
     everyone = publisher.publish(add=lambda standing: standing.student in received)
     standings = [standing for standing in everyone.standings if standing.student in asked]
@@ -120,6 +130,14 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
     steps.warn(app, [f"Handed in again: {student}" for student in received if received[student]])
     steps.warn(app, [*(f"Moved: {move}" for move in folder.moves(runs)), *publisher.notes])
     return [f"{s.student}: {s.result.message}" for s in standings if s.result.status == "error"]
+
+
+def _options(app: Autograde) -> batch.Options:
+    try:
+        chosen = Boostlab(parent=app)
+    except (TraitError, ValueError) as error:
+        raise UserError(f"An option for boostlab cannot be used: {error}") from None
+    return batch.Options(chosen.jobs, chosen.trust, chosen.cluster)
 
 
 def _is_new(publisher: publishing.Publisher, work: Submitted) -> bool:

@@ -29,10 +29,7 @@ def reported(app: Any, failure: type[BaseException] = NbGraderException) -> Iter
     except (UserError, OSError) as error:
         problem = str(error)
         if isinstance(error, CannotConfine):
-            problem = (
-                f"Cannot confine students' code here: {error.cause}. Run `boostlab grade` for "
-                "the ways out, then `boostlab export nbgrader`."
-            )
+            problem = str(CannotConfine(error.cause, "--Boostlab.trust=True"))
         app.log.error(problem)
         raise failure(problem) from None
 

@@ -204,4 +204,4 @@ def _swap(assignment: Assignment, released: dict[str, bytes]) -> None:
     new.rename(folder)
     shutil.rmtree(old, ignore_errors=True)
     entries = {f"{assignment.name}/{name}": data for name, data in released.items()}
-    files.write(archive(assignment), files.zipped(entries))
+    files.write(archive(assignment), files.zipped(entries, compress=False))

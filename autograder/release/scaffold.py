@@ -35,6 +35,7 @@ def init(folder: Path) -> list[str]:
             _copy(assignment, folder, assignment.name)
         files.write(folder / CONFIG, (BUILT_IN / CONFIG).read_bytes())
         files.write(folder / ".gitignore", "__pycache__/\n.ipynb_checkpoints/\n.venv/\n")
+        files.write(folder / ".gitattributes", "* -text\n")  # the same bytes in every checkout
     if not (folder / WORKFLOW).exists():
         files.write(folder / WORKFLOW, (TEMPLATES / WORKFLOW.name).read_bytes())
     text, seed = (BUILT_IN / settings.NAME).read_text("utf-8"), secrets.randbelow(10**12)

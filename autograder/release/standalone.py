@@ -2,9 +2,7 @@
 
 import base64
 import bz2
-import io
 import json
-import zipfile
 from pathlib import Path
 
 from autograder import files
@@ -69,10 +67,9 @@ def pack_into_notebooks(release: Path) -> None:
 
 def _packed(release: Path) -> str:
     """By bzip2, as the libraries behind zip's own method differ between systems."""
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        for name, data in files.contents(release).items():
-            if not name.startswith(".") and not name.endswith(".ipynb"):
-                entry = zipfile.ZipInfo(name)
-                entry.create_system = 3  # Unix, whatever this system is
-                archive.writestr(entry, data)
-    return base64.b64encode(bz2.compress(out.getvalue())).decode()
+    beside = {
+        name: data
+        for name, data in files.contents(release).items()
+        if not name.startswith(".") and not name.endswith(".ipynb")
+    }
+    return base64.b64encode(bz2.compress(files.zipped(beside, compress=False))).decode()

@@ -2,13 +2,11 @@
 
 import csv
 import io
-import re
 
 from autograder.marks.standings import Standing
+from autograder.sheet import defused
 
 COLUMNS = ["student", "status", "score", "max_score", "name", "lms", "lms_id", "late", "time"]
-# Where a cell may start. Some spreadsheets split a line at semicolons, whatever its quotes.
-_FORMULA = re.compile(r'(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])')
 
 
 def table(standings: list[Standing]) -> str:
@@ -26,7 +24,7 @@ def table(standings: list[Standing]) -> str:
 
 def _cell(value: str | float | None) -> str:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", value.replace("\0", ""))
+        return defused(value.replace("\0", ""))
     if isinstance(value, bool):
         return "yes" if value else ""
     return "" if value is None else f"{value:g}"

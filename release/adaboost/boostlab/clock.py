@@ -60,7 +60,7 @@ class Clock:
 
     def _timed(self, innermost: FrameType) -> list[FrameType]:
         """The calls that are under way in the `with` block. There are none once it is ending."""
-        frames = []
+        frames: list[FrameType] = []
         for frame, _ in traceback.walk_stack(innermost):
             if frame is self.owner:
                 return frames

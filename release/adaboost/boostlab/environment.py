@@ -15,16 +15,17 @@ _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 _LEAST = re.compile(r"(\w+)\s*>=\s*([\d.]+)")
 
 
-def requirements() -> list[str]:
-    path = home() / REQUIREMENTS
+def requirements(folder: Path) -> list[str]:
+    """The lines that name a library, without their comments."""
+    path = folder / REQUIREMENTS
     lines = path.read_text("utf-8-sig", "replace").splitlines() if path.is_file() else []
-    return [line.partition("#")[0].strip() for line in lines if _NAME.match(line)]
+    return [re.split(r"\s#", line)[0].strip() for line in lines if _NAME.match(line.lstrip())]
 
 
 def too_old() -> list[str]:
     """A sentence for each library in use that is older than the list allows."""
     found = []
-    for least in filter(None, map(_LEAST.match, requirements())):
+    for least in filter(None, map(_LEAST.match, requirements(home()))):
         version = getattr(sys.modules.get(least[1]), "__version__", "")
         if version and _numbers(version) < _numbers(least[2]):
             found.append(
@@ -42,11 +43,11 @@ def grader_has(module: str) -> bool:
     """`module` is a top-level name."""
     if module in sys.stdlib_module_names or module in (*_RELEASED, "__main__"):
         return True
-    listed = (*_ALWAYS, *map(_project, requirements()))
-    if _project(module) in listed:  # which spares the slow search below
+    listed = (*_ALWAYS, *map(project_of, requirements(home())))
+    if project_of(module) in listed:  # which spares the slow search below
         return True
     projects = _projects_by_module().get(module, [])
-    return not _with_dependencies(listed).isdisjoint(map(_project, projects))
+    return not _with_dependencies(listed).isdisjoint(map(project_of, projects))
 
 
 _projects_by_module = cache(metadata.packages_distributions)
@@ -60,11 +61,11 @@ def _with_dependencies(listed: tuple[str, ...]) -> set[str]:
             needed = metadata.requires(project) or []
         except metadata.PackageNotFoundError:
             continue
-        found += {_project(each) for each in needed if "extra ==" not in each}.difference(found)
+        found += {project_of(each) for each in needed if "extra ==" not in each}.difference(found)
     return set(found)
 
 
-def _project(requirement: str) -> str:
+def project_of(requirement: str) -> str:
     name = re.split(r"[^\w.-]", requirement)[0]
     return re.sub(r"[-_.]+", "-", name).lower()
 
