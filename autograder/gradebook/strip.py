@@ -13,6 +13,8 @@ from autograder.errors import UserError
 from autograder.gradebook.config import load
 from autograder.gradebook.schema import UpgradeMetadata
 
+_STRUCTURE = str(Path("{nbgrader_step}", "{student_id}", "{assignment_id}"))
+
 
 def generate(stage: Assignment, course: Path) -> None:
     """From the source to the release of a copy of an assignment. The gradebook is left alone."""
@@ -20,16 +22,21 @@ def generate(stage: Assignment, course: Path) -> None:
     config.pop("Boostlab", None)  # with it, this step would call `boostlab release`
     config.SaveCells.enabled = False
     directory.assignment_id = stage.name
-    directory.source_directory = str(stage.source.parent)
-    directory.release_directory = str(stage.release.parent)
+    directory.root, directory.directory_structure = str(stage.root), _STRUCTURE
+    directory.source_directory, directory.release_directory = "source", "release"
+
+    class Generate(GenerateAssignment):
+        def convert_notebooks(self) -> None:
+            with chdir(course):  # a header, a footer and autotests.yml are found from there
+                super().convert_notebooks()
+
     log = logging.Logger(__name__, logging.ERROR)
     log.addHandler(logging.StreamHandler(errors := io.StringIO()))
-    step = GenerateAssignment(directory, config=config, log=log, no_database=True, force=True)
+    step = Generate(directory, config=config, log=log, no_database=True, force=True)
     step.preprocessors = [UpgradeMetadata, *step.preprocessors]
     step.pre_convert_hook = step.post_convert_hook = None  # they are for the real folders
     try:
-        with chdir(course):
-            step.start()
+        step.start()
     except NbGraderException:
         lines = errors.getvalue().replace(str(stage.root), str(course)).splitlines()
         said = "\n".join(line for line in lines if not line.startswith((" ", "Traceback")))
