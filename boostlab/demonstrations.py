@@ -67,7 +67,7 @@ def _require(name: str, checker: Checker) -> None:
             )
     if any(map(checker.is_stuck, used)):
         raise _come_back(name)
-    if name in lab().points and not checker.trial(name).attempt.held[0]:
+    if name in lab().points and not checker.trial(name).marking.held[0]:
         raise _come_back(name)
 
 

@@ -23,8 +23,8 @@ Locate = Callable[[str, int], str]  # from a file and a line number to words
 
 
 @dataclass
-class Attempt:
-    """One run of an answer through its cases. It is cut short if a limit was hit."""
+class Marking:
+    """The marking of one run of an answer through its cases. A limit may have cut the run short."""
 
     cases: Cases
     replies: list[Outcome]  # one for each of `cases.inputs`
@@ -54,9 +54,16 @@ class Attempt:
             return max(by_checks, kept - FURTHER_SLIP)
         return kept if found.is_listed else max(by_checks, kept)
 
+    @property
+    def is_explained(self) -> bool:
+        """Whether one of the exercise's own known mistakes gives every one of its results."""
+        return bool(self.diagnosis and self.diagnosis.is_listed and self.diagnosis.is_whole)
+
     def _is_constant(self) -> bool:
         """One result, or none at all, can look like a known mistake without being any work."""
-        return len({repr(outcome.value) for outcome in self.outcomes if not outcome.error}) < 2
+        results = (repr(outcome.value) for outcome in self.outcomes if not outcome.error)
+        first = next(results, "")
+        return all(result == first for result in results)
 
     def _share_of_checks(self) -> float:
         """The other checks count once the first holds, so that a constant earns nothing."""
@@ -72,7 +79,7 @@ class Attempt:
         failures.sort(key=lambda row: len(repr(row[0].args)))  # of equal ones, the roundest
         return min(failures, key=lambda row: (not row[1].fatal, row[0].check, row[0].size))
 
-    def hurdles(self) -> list[Case]:
+    def decisive_cases(self) -> list[Case]:
         """For each check that keeps the share down, one case that it did not pass."""
         passed = {id(case) for case, fault in zip(self.cases.cases, self.faults) if not fault}
         failed = [case for case in reversed(self.cases.cases) if id(case) not in passed]

@@ -10,7 +10,7 @@ from kit import LAB
 from autograder.cases import store
 from boostlab import calls
 from boostlab.clock import Clock
-from boostlab.marking import Attempt
+from boostlab.marking import Marking
 
 HIDDEN, PUBLIC = LAB.hidden_cases, LAB.public_cases
 SOLUTIONS = compile("\n".join(map(LAB.solution, LAB.functions)), "solutions", "exec")
@@ -28,7 +28,7 @@ def attempt(name, code, folder=HIDDEN, **names):
         exec(source, namespace)
     cases = cases_in(folder)[name]
     outcomes = calls.run(namespace[name], cases.inputs, namespace, Clock(20))
-    return Attempt(cases, calls.unpacked(outcomes))
+    return Marking(cases, calls.unpacked(outcomes))
 
 
 def verdict(name, code, folder=HIDDEN, **names):

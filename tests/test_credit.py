@@ -12,7 +12,7 @@ from marked import HIDDEN, PUBLIC, attempt, body, cases_in, verdict
 from autograder.cases import refresh, store
 from autograder.cases.refresh import Target
 from autograder.declare import Mistake
-from boostlab.marking import Attempt
+from boostlab.marking import Marking
 from boostlab.values import pack, unpack
 
 matplotlib.use("agg")
@@ -64,7 +64,7 @@ def test_cases_that_state_no_credit_give_none():
     old = {
         id: {"hint": k["hint"], "evidence": k["evidence"]} for id, k in made.cases.mistakes.items()
     }
-    again = Attempt(replace(made.cases, mistakes=old), made.replies)
+    again = Marking(replace(made.cases, mistakes=old), made.replies)
     assert again.diagnosis.name == "not-normalised"
     assert again.share == 0
 

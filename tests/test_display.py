@@ -15,7 +15,7 @@ from boostlab import display, examples, needs, selfcheck, tables
 from boostlab.calls import Outcome
 from boostlab.clock import OUT_OF_TIME, Stop
 from boostlab.lab import public_cases
-from boostlab.marking import Attempt
+from boostlab.marking import Marking
 from boostlab.values import pack, unpack
 from boostlab.verdict import Verdict
 
@@ -194,7 +194,7 @@ def assert_shown(cases, values):
         Outcome(unpack(pack(values[call]) if call in values else right[call]))
         for call in range(len(cases.inputs))
     ]
-    verdict = Attempt(cases, replies).verdict(10, lambda file, line: "")
+    verdict = Marking(cases, replies).verdict(10, lambda file, line: "")
     html = display.html(verdict)
     assert tags(html) <= TAGS
     assert len(html) < 150_000 and len(display.text(verdict)) < 30_000

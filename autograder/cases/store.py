@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,19 +26,8 @@ class Stored:
 
     @classmethod
     def read(cls, folder: Path, name: str) -> "Stored":
-        try:
-            content = json.loads((folder / f"{name}.json").read_bytes())
-            if content["format"] > FORMAT:
-                raise UserError(f"{folder / name}.json is from a newer boostlab. Install that one.")
-            if content["format"] > 1 and content.pop("checksum") != _checksum(content):
-                return cls(problem="is damaged: its content has changed")
-            stored = cls(content)
-            stored.inputs(), stored.smallest()
-        except FileNotFoundError:
-            return cls(problem="is missing")
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return cls(problem="is damaged")
-        return stored
+        path = folder / f"{name}.json"
+        return _parsed(path, path.read_bytes()) if path.exists() else cls(problem="is missing")
 
     @property
     def made_from(self) -> dict[str, Any]:
@@ -50,6 +40,21 @@ class Stored:
         """The inputs that a search found. They do not depend on the seed."""
         found = self.made_from.get("smallest", {}).values()
         return [(check, args) for check, args in filter(None, found)]
+
+
+@lru_cache(maxsize=100)  # one command asks several times whether the cases are fresh
+def _parsed(path: Path, data: bytes) -> Stored:
+    try:
+        content = json.loads(data)
+        if content["format"] > FORMAT:
+            raise UserError(f"{path} is from a newer boostlab. Install that one.")
+        if content["format"] > 1 and content.pop("checksum") != _checksum(content):
+            return Stored(problem="is damaged: its content has changed")
+        stored = Stored(content)
+        stored.inputs(), stored.smallest()
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return Stored(problem="is damaged")
+    return stored
 
 
 def write(folder: Path, cases: Cases, made_from: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from autograder import files
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading import single
+from autograder.grading import one_student
 from autograder.grading.job import Grader, Settings
 from autograder.marks.result import Result
 from autograder.release import proof
@@ -30,7 +30,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
             "score": verdict.score,
             "max_score": verdict.max_score,
             "status": "passed" if verdict.status == "passed" else "failed",
-            "output": single.plain(display.text(verdict)),
+            "output": one_student.plain(display.text(verdict)),
             "visibility": visibility,
         }
         for number, verdict in enumerate(marked, 1)
@@ -51,7 +51,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
         tests = [{"name": "Not graded: the upload cannot be read", "status": "failed"}]
     return {
         "score": round(sum(verdict.score for verdict in marked), 2),
-        "output": single.plain("\n".join(lines)),
+        "output": one_student.plain("\n".join(lines)),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
@@ -66,8 +66,8 @@ def grade(root: Path) -> None:
     start, out = time.monotonic(), root / "results" / "results.json"
     out.unlink(missing_ok=True)
     course = Course(root / "source" / "course")
-    result = single.grade(course, course.assignment(), root / "submission")
-    print(single.plain("\n".join(result.flags)))  # only staff see this
+    result = one_student.grade(course, course.assignment(), root / "submission")
+    print(one_student.plain("\n".join(result.flags)))  # only staff see this
     if result.status == "error":
         raise UserError(result.message)
     content = results(result, **json.loads((root / "source" / "options.json").read_bytes()))

@@ -11,7 +11,7 @@ import pytest
 from autograder.assignment import Assignment, Question
 from autograder.cases import store
 from autograder.course import Course
-from autograder.grading import single
+from autograder.grading import one_student
 from autograder.marks.result import Result
 from boostlab import display
 
@@ -20,7 +20,7 @@ def run(
     course: Course, assignment: Assignment, path: Path, options: Sequence[str], trust: bool
 ) -> tuple[Result, int]:
     """The result, and pytest's exit code."""
-    result = single.grade(course, assignment, path, trust)
+    result = one_student.grade(course, assignment, path, trust)
     # A student's conftest.py or pytest.ini would run unconfined, so pytest reads no such file.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     with tempfile.TemporaryDirectory() as folder:
@@ -60,7 +60,7 @@ class Plugin:
         if result.score is not None:
             mark = f"{result.file}: {result.score:g} / {result.max_score:g} on all exercises"
         for line in [*(f"Note: {repair}" for repair in result.repairs), mark]:
-            terminalreporter.write_line(single.plain(line))
+            terminalreporter.write_line(one_student.plain(line))
 
 
 class Exercise(pytest.Collector):
@@ -86,7 +86,7 @@ class Check(pytest.Item):
     def setup(self) -> None:
         """To pytest, work that has no mark is an error and not a failure."""
         if self.result.status != "graded":
-            pytest.fail(single.plain(f"Not graded: {self.result.message}"), pytrace=False)
+            pytest.fail(one_student.plain(f"Not graded: {self.result.message}"), pytrace=False)
 
     def runtest(self) -> None:
         (verdict,) = [v for v in self.result.exercises if v.name == self.exercise]
@@ -95,9 +95,9 @@ class Check(pytest.Item):
             pytest.skip("marked by hand")
         if verdict.lacks or verdict.disputed:
             why = verdict.disputed or f"it needs {verdict.lacks}"
-            pytest.fail(single.plain(f"Held for a person: {why}"), pytrace=False)
+            pytest.fail(one_student.plain(f"Held for a person: {why}"), pytrace=False)
         if not verdict.checks.get(self.name, verdict.status == "passed"):
-            pytest.fail(single.plain(display.text(verdict)), pytrace=False)
+            pytest.fail(one_student.plain(display.text(verdict)), pytrace=False)
 
     def reportinfo(self) -> tuple[str, int, str]:
         return self.exercise, 0, f"{self.exercise}: {self.name}"

@@ -21,7 +21,7 @@ from autograder.sandbox.workspace import PACKAGES
 from boostlab.calls import OUT_OF_MEMORY, Outcome
 from boostlab.cases import Case, Cases
 from boostlab.clock import OUT_OF_TIME
-from boostlab.marking import RAISE_LEFT, Attempt, blame_variables, not_started
+from boostlab.marking import RAISE_LEFT, Marking, blame_variables, not_started
 from boostlab.program import Program
 from boostlab.verdict import Verdict
 
@@ -43,7 +43,7 @@ class Plan:
 @dataclass
 class Run:
     plan: Plan
-    attempt: Attempt
+    marking: Marking
     verdict: Verdict
 
 
@@ -88,7 +88,7 @@ class Exercises:
         best = self._best(question, cases, failed)
         if best.verdict.status == "not started":  # yet the answer is more than its stub
             best.verdict.status, best.verdict.hint = "failed", RAISE_LEFT
-            best.attempt.explain(best.verdict, *best.attempt.smallest, self.program.locate)
+            best.marking.explain(best.verdict, *best.marking.smallest, self.program.locate)
         self._annotate(best, failed)
         if best.verdict.status == "failed":
             self.failures.append(best)
@@ -99,7 +99,7 @@ class Exercises:
         name, points, outcomes = question.name, question.points, []
         if not self.is_simple:
             run = self._run_all(Plan(name, True, StandIns(), self.program), question, cases)
-            outcomes = run.attempt.outcomes
+            outcomes = run.marking.outcomes
             if not all(outcome.error for outcome in outcomes):
                 return run.verdict
         if name in self.program.answers:
@@ -111,22 +111,23 @@ class Exercises:
     def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run:
         name, is_fresh = question.name, not self.definitions.is_running
         best = self._run_all(self._plan(ways.WAYS[0], name, failed), question, cases)
-        if best.attempt.passed:
+        if best.marking.passed:
             return best
-        tried = {best.plan} if is_fresh else set()
-        if not is_fresh:
+        tried = {best.plan}
+        if not (is_fresh or best.marking.is_explained):
             self.definitions.close()  # other answers may have left their mark on the child
+            tried.clear()
         for plan in self._plans(best, failed):
-            if plan not in tried and self._differs(plan, best.attempt):
+            if plan not in tried and self._differs(plan, best.marking):
                 best = max(best, self._run_all(plan, question, cases), key=self._merit)
-            if best.attempt.passed:
+            if best.marking.passed:
                 break
             tried.add(plan)
         return best
 
     def _plans(self, first: Run, failed: set[str]) -> Iterator[Plan]:
         # A name that is missing may be one that the answer looks up without naming it.
-        errors = [outcome.error for outcome in first.attempt.outcomes]
+        errors = [outcome.error for outcome in first.marking.outcomes]
         lost_name = any(
             error.startswith(("raised NameError", "raised KeyError")) for error in errors
         )
@@ -143,10 +144,10 @@ class Exercises:
         names = ways.stand_ins(way, program, name, earlier, failed)
         return Plan(name, way.as_written, StandIns(names, way.mimic and bool(names)), program)
 
-    def _differs(self, plan: Plan, attempt: Attempt) -> bool:
+    def _differs(self, plan: Plan, marking: Marking) -> bool:
         """A way that fails the decisive cases just as the best one does is not run in full."""
-        probe = attempt.hurdles()
-        faults = dict(zip(attempt.cases.cases, attempt.faults))
+        probe = marking.decisive_cases()
+        faults = dict(zip(marking.cases.cases, marking.faults))
         for case, outcome in zip(probe, self.run(plan, probe)):
             fault, known = case.fault(outcome), faults.get(case)
             if not fault or (known and fault.problem != known.problem):
@@ -156,16 +157,16 @@ class Exercises:
     def _merit(self, run: Run) -> tuple:
         """The best mark, and then the run that best shows the student's own mistake."""
         others = {at for name, at in run.plan.program.answers.items() if name != run.plan.name}
-        errors = [outcome for outcome in run.attempt.outcomes if outcome.error]
+        errors = [outcome for outcome in run.marking.outcomes if outcome.error]
         places = {(outcome.file, outcome.line) for outcome in errors}
         is_elsewhere = any(run.plan.program.find(*place) in others for place in places)
-        is_named = bool(run.attempt.diagnosis and run.attempt.diagnosis.keeps)
-        gave_values = len(errors) < len(run.attempt.outcomes)
-        return run.attempt.passed, run.attempt.share, is_named, gave_values, not is_elsewhere
+        is_named = bool(run.marking.diagnosis and run.marking.diagnosis.keeps)
+        gave_values = len(errors) < len(run.marking.outcomes)
+        return run.marking.passed, run.marking.share, is_named, gave_values, not is_elsewhere
 
     def _run_all(self, plan: Plan, question: Question, cases: Cases) -> Run:
-        attempt = Attempt(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
-        return Run(plan, attempt, attempt.verdict(question.points, self.program.locate))
+        marking = Marking(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
+        return Run(plan, marking, marking.verdict(question.points, self.program.locate))
 
     def run(self, plan: Plan, cases: list[Case]) -> list[Outcome]:
         return self._call(plan, wire.encode_text([case.input for case in cases]), len(cases))
@@ -211,11 +212,11 @@ class Exercises:
         loaded = [program.statements[index] for index in own]
         functions = {name for s in loaded if s.kind in ("def", "import") for name in s.sets}
         variables = program.reads(set(own) - others) - functions
-        blame_variables(verdict, variables, self.notebook.demonstrations, run.attempt.cases.params)
+        blame_variables(verdict, variables, self.notebook.demonstrations, run.marking.cases.params)
 
     def _excuse(self, run: Run) -> None:
         """Say what, other than a mistake in the answer itself, may have made it fail."""
-        verdict, outcomes, program = run.verdict, run.attempt.outcomes, self.program
+        verdict, outcomes, program = run.verdict, run.marking.outcomes, self.program
         if error := program.syntax_error_beside(program.answers[verdict.name]):
             verdict.notes.append(f"In this cell, {error}.")
         last = program.statements[program.setters[verdict.name][-1]]

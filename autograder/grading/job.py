@@ -122,9 +122,12 @@ class Grader:
     def start(self) -> Judge:
         if not self.judge:
             settings, assignment = self.settings, self.assignment
-            cases = store.read(assignment, settings.cases)
             sandbox = Sandbox(assignment, [settings.cases, *settings.secrets], settings.trust)
-            self.judge = Judge(assignment, cases, sandbox)
+            try:  # while the sandbox loads
+                self.judge = Judge(assignment, store.read(assignment, settings.cases), sandbox)
+            except BaseException:
+                sandbox.close()
+                raise
         return self.judge
 
     def close(self) -> None:

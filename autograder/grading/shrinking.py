@@ -13,7 +13,7 @@ SECONDS = 1.5
 
 def shrink(run: Run, exercises: Exercises) -> None:
     """Whatever goes wrong here, the stored example stands."""
-    stored, outcome, _ = run.attempt.smallest
+    stored, outcome, _ = run.marking.smallest
     if run.verdict.mistake or stored.size <= BY_HAND or outcome.fatal:
         return
     with suppress(Exception):
@@ -35,5 +35,5 @@ def _with_smaller(run: Run, stored: Case, exercises: Exercises) -> Verdict:
     case = generate.smallest(exercise, stored.check, fails, scale=scale, seconds=SECONDS)
     verdict = copy.copy(run.verdict)
     if case and case.size < stored.size and (fault := case.fault(outcomes[case])):
-        run.attempt.explain(verdict, case, outcomes[case], fault, exercises.program.locate)
+        run.marking.explain(verdict, case, outcomes[case], fault, exercises.program.locate)
     return verdict

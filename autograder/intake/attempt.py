@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,12 @@ class Attempt:
     refused: dict[str, str]  # for each file that was not read, a sentence that says why
     order: str = ""  # greater for a later attempt in the same LMS; empty where it does not say
 
+    @cached_property
+    def hashes(self) -> dict[str, str]:
+        return {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
+
     def digest(self) -> str:
         """A hash of what was handed in and when, but not of where it lay or how it was packed."""
-        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
         when = (self.order, self.identity.time, self.identity.late)
-        facts = (when, sorted(hashes.items()), sorted(self.refused))
+        facts = (when, sorted(self.hashes.items()), sorted(self.refused))
         return hashlib.sha256(ascii(facts).encode()).hexdigest()

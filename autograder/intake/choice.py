@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from autograder.intake import limits, names
 from autograder.intake.attempt import Attempt
 from autograder.intake.handouts import Handout, Reading, named_in, reason_not_counted, recognise
-from boostlab.cells import Cell, Unreadable, read_cells
+from boostlab.cells import Cell, Unreadable
 
 
 class Ambiguous(Exception):
@@ -40,7 +40,7 @@ def choose(
             rivals = _rivals(found, handout, readings)
             if not take_best:
                 _require_one_owner(rivals, handout, attempt)
-            copies[handout.notebook] = _copies(rivals, attempt)
+            copies[handout.notebook] = _copies(rivals, attempt, readings)
     graded = [copy.name for group in copies.values() for copy in group]
     if not graded:
         raise Unreadable(_why_nothing(attempt, assignment, readings, problems))
@@ -134,7 +134,7 @@ def _require_one_owner(rivals: list[str], handout: Handout, attempt: Attempt) ->
         )
 
 
-def _copies(rivals: list[str], attempt: Attempt) -> list[Copy]:
+def _copies(rivals: list[str], attempt: Attempt, readings: dict[str, Reading]) -> list[Copy]:
     copies: list[Copy] = []
     lines = 0
     for name in rivals:
@@ -142,7 +142,7 @@ def _copies(rivals: list[str], attempt: Attempt) -> list[Copy]:
             break
         if any(attempt.files[name] == attempt.files[copy.name] for copy in copies):
             continue
-        cells = read_cells(name, attempt.files[name])
+        cells = readings[name].cells
         copies.append(Copy(name, cells))
         lines += sum(cell.source.count("\n") for cell in cells if cell.kind == "code")
         if lines > limits.MAX_GRADED_LINES:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.intake import limits, names
 from boostlab.cells import MAX_JSON_VALUES, Cell, Unreadable, count_values, read_cells
@@ -37,6 +37,7 @@ class Reading:
     imports: frozenset[str] = frozenset()
     problem: str = ""  # why it cannot be read
     effort: int = 0
+    cells: list[Cell] = field(default_factory=list, repr=False)  # if it resembles a handout
 
     def answers(self, assignment: str) -> bool:
         return any(handout.assignment == assignment for handout in self.handouts)
@@ -67,6 +68,7 @@ def recognise(name: str, data: bytes, handouts: Sequence[Handout]) -> Reading:
         is_blank=_is_blank(closest[0], sources),
         imports=frozenset(re.findall(r"\w+", " ".join(_IMPORT.findall(code)))),
         effort=effort,
+        cells=cells,
     )
 
 

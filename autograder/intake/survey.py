@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from autograder.intake import archives, limits, names
 from autograder.intake.handouts import Handout, Reading, recognise
@@ -67,7 +68,7 @@ class Survey:
             reading = self._read(file)
             # Any other .json or .txt is data.
             is_data = not (reading.handouts or names.is_work(file.name))
-            self._readings[file] = Reading() if is_data else reading
+            self._readings[file] = Reading() if is_data else replace(reading, cells=[])
         return self._readings[file]
 
     def _read(self, file: File) -> Reading:

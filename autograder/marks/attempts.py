@@ -27,8 +27,7 @@ class Entry:
 
     @classmethod
     def of(cls, attempt: Attempt, source: list[str], partial: bool = False) -> "Entry":
-        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in attempt.files.items()}
-        id = attempt.digest()[:12]
+        id, hashes = attempt.digest()[:12], attempt.hashes
         return cls(id, attempt.identity, attempt.order, hashes, attempt.refused, source, partial)
 
     def is_same(self, other: "Entry") -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import bit_generator  # numpy would load it late, and so in every child
 
-from autograder.sandbox import requests, tested, wire
+from autograder.sandbox import borrowing, requests, wire
 from autograder.sandbox.shell import Shell
 from autograder.sandbox.standins import StandIn, shaped_like
 from boostlab import calls
@@ -26,7 +26,7 @@ from boostlab.values import pack, unpack
 
 leave, _sleep = os._exit, time.sleep
 _UNDEFINED = re.compile(r"raised NameError: name '(\w+)' is not defined")
-_CALLS_ANOTHER = (StandIn.reference.__code__, tested.Borrowed.__call__.__code__)
+_CALLS_ANOTHER = (StandIn.reference.__code__, borrowing.Borrowed.__call__.__code__)
 
 
 def _nothing(*args: Any, **keywords: Any) -> None:
@@ -87,7 +87,7 @@ class Child:
             case requests.Serve(examples):
                 self.examples = {name: unpack(args) for name, args in examples.items()}
             case requests.Borrow(names):
-                self.namespace.update(tested.borrowed(self.channel, names))
+                self.namespace.update(borrowing.borrowed(self.channel, names))
         return None
 
     def start_again(self, namespace: dict[str, Any], shell: Shell | None) -> None:
@@ -167,7 +167,7 @@ class Child:
         try:
             function = self.namespace[name.decode()]
             if tag == wire.TEST:
-                return [tested.lend(function, body)]
+                return [borrowing.lend(function, body)]
             args, keywords = unpack(wire.decode(body))
             if examples := self.examples.get(name.decode()):
                 args = [shaped_like(arg, example) for arg, example in zip(args, examples)]

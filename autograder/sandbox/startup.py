@@ -1,5 +1,6 @@
 """From a clean Python to a child: load the libraries, run the setup cells, and move in."""
 
+import gc
 import importlib
 import os
 import sys
@@ -59,6 +60,8 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
 
 
 def become_child(channel: wire.Channel, setups: Setups, scratch: str) -> NoReturn:
+    gc.freeze()  # collecting would touch, and in a fork copy, all that the libraries hold
+    gc.enable()
     os.dup2(1, 2)
     for name in [name for name in os.environ if not name.startswith(_KEPT)]:
         del os.environ[name]

@@ -1,6 +1,5 @@
 """A clean process with the libraries loaded, which forks a confined child on request."""
 
-import gc
 import os
 import shutil
 import signal
@@ -25,7 +24,6 @@ def main(fields: dict[str, Any]) -> NoReturn:
     setups = startup.load(given, channel)
     control = socket.socket(fileno=given.control)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()
     startup.say_hello(channel)
     while True:
         scratch, pipes, _, _ = socket.recv_fds(control, 4096, 2)

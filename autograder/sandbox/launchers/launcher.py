@@ -20,7 +20,8 @@ from autograder.sandbox import wire
 from autograder.sandbox.requests import Hello, Startup
 
 _BOOT = """
-import importlib, json, sys
+import gc, importlib, json, sys
+gc.disable()  # loading makes many objects and little garbage
 with open(sys.argv[1], "rb") as file:
     sys.path[:], module, startup = json.load(file)
 importlib.import_module(module).main(startup)

@@ -10,7 +10,7 @@ from .cases import Case
 from .clock import OUT_OF_TIME, Clock
 from .history import History
 from .lab import lab, public_cases
-from .marking import RAISE_LEFT, Attempt, blame_variables
+from .marking import RAISE_LEFT, Marking, blame_variables
 from .risks import Footing
 from .rules import Fault
 from .verdict import Verdict
@@ -46,18 +46,18 @@ class Trial:
         self.watch = watch.Watch(namespace)
         watched = watch.wrapped(answer, self.watch.around)
         outcomes = calls.unpacked(calls.run(watched, cases.inputs, namespace, clock))
-        self.attempt = Attempt(cases, outcomes)
+        self.marking = Marking(cases, outcomes)
         self.is_stuck = any(outcome.error == OUT_OF_TIME for outcome in outcomes)
         raised = [id(outcome) for outcome in outcomes if outcome.error]
         are_paired = len(raised) == len(self.watch.errors)  # not if a check caught one of them
         self._errors = dict(zip(raised, self.watch.errors)) if are_paired else {}
 
     def smallest(self) -> Failure:
-        return self._failure(*self.attempt.smallest)
+        return self._failure(*self.marking.smallest)
 
     def crashes(self) -> list[Failure]:
         """The cases that raised an error, smallest first."""
-        rows = zip(self.attempt.cases.cases, self.attempt.outcomes, self.attempt.faults)
+        rows = zip(self.marking.cases.cases, self.marking.outcomes, self.marking.faults)
         raised = [self._failure(case, got, fault) for case, got, fault in rows if fault]
         return sorted((each for each in raised if each.error), key=lambda each: each.case.size)
 
@@ -66,15 +66,15 @@ class Trial:
         return Failure(case, outcome, fault, error, self.watch.trail(error) if error else [])
 
     def verdict(self, points: float) -> Verdict:
-        verdict = self.attempt.verdict(points, lambda file, line: "")
+        verdict = self.marking.verdict(points, lambda file, line: "")
         if verdict.status == "failed":
             self.explain(verdict, self.smallest())
         return verdict
 
     def explain(self, verdict: Verdict, failure: Failure) -> None:
-        self.attempt.explain(verdict, failure.case, failure.outcome, failure.fault, failure.locate)
+        self.marking.explain(verdict, failure.case, failure.outcome, failure.fault, failure.locate)
         if verdict.example and len(verdict.example["call"]) > display.LONG_CALL:
-            verdict.example["call"] = examples.short_call(self.attempt.cases, failure.case)
+            verdict.example["call"] = examples.short_call(self.marking.cases, failure.case)
 
 
 class Checker:
@@ -129,7 +129,7 @@ class Checker:
             return False
         if name not in lab().points:
             return not self.has_placeholder(name)
-        return self.trial(name).attempt.passed
+        return self.trial(name).marking.passed
 
     def _blockers(self, name: str) -> list[str]:
         """The earlier answers that may be to blame. A pass can rest on an old, wrong one."""
@@ -185,7 +185,7 @@ class Checker:
         footing = Footing(name, self.answers[name], self.namespace)
         if verdict.status == "failed":
             variables = {each for each in footing.names if self._is_variable(each)}
-            blame_variables(verdict, variables, lab().demonstrations, trial.attempt.cases.params)
+            blame_variables(verdict, variables, lab().demonstrations, trial.marking.cases.params)
         if risks := [*footing.risks(trial.watch), *environment.too_old()]:
             verdict.score = 0.0
             if verdict.status == "passed":
