@@ -53,6 +53,8 @@ def main() -> None:
       boostlab export canvas --results results --sheet gradebook.csv --out upload.csv
     """
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+    # nbgrader imports this optional checker of web addresses, which takes a second to load.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if os.environ.get("GITHUB_ACTIONS"):

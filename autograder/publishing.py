@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder import gradebook, reports, settings
+from autograder import gradebook, progress, reports, settings
 from autograder.assignment import Assignment
 from autograder.cases import prepared
 from autograder.course import BUILT_IN, Course
@@ -81,13 +81,14 @@ class Publisher:
 
             recorder = Recorder(decided := Decided(self.book, self.assignment), self.folder)
             found = standings.of(self.folder, points, decided.decisions)
-            for standing in found.standings:
+            for standing in progress.bar(found.standings, "Writing the gradebook"):
                 if recorder.follows(standing) or add(standing):
                     recorder.put(standing)
             self.notes += recorder.notes
         self.folder.record.has_decisions = any(each.final.changes for each in found.standings)
         self.folder.save()
-        similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
+        with progress.timer("Looking for similar work"):
+            similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
         reports.write(self.folder, found, similar)
         return found
 

@@ -14,6 +14,7 @@ from .calls import Outcome
 from .cases import Case, Cases
 from .diagnosis import Diagnosis, diagnose
 from .rules import Fault
+from .values import pack
 from .verdict import Verdict
 
 NOT_STARTED = "raised NotImplementedError"
@@ -61,7 +62,7 @@ class Marking:
 
     def _is_constant(self) -> bool:
         """One result, or none at all, can look like a known mistake without being any work."""
-        results = (repr(outcome.value) for outcome in self.outcomes if not outcome.error)
+        results = (repr(pack(outcome.value)) for outcome in self.outcomes if not outcome.error)
         first = next(results, "")
         return all(result == first for result in results)
 

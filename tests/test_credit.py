@@ -10,7 +10,7 @@ from kit import LAB, changed, edit, lab_in
 from marked import HIDDEN, PUBLIC, attempt, body, cases_in, verdict
 
 from autograder.cases import refresh, store
-from autograder.cases.refresh import Target
+from autograder.cases.store import Target
 from autograder.declare import Mistake
 from boostlab.marking import Marking
 from boostlab.values import pack, unpack

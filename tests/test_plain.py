@@ -11,6 +11,7 @@ from kit import cell, code, save
 
 from autograder.assignment import Assignment
 from autograder.grading.judge import Judge
+from autograder.grading.runner import Runner
 from autograder.sandbox.client import Sandbox
 from boostlab.cells import read_cells
 from boostlab.program import Program
@@ -43,6 +44,15 @@ NOTEBOOKS = {
         asserts("on_count", 2, "2 if count == 3 else 0.5"),
         answer("total", "def total(n):\n    return sum(digits(n))"),
         asserts("on_total", 1, "import math\nassert total(12) == 3"),
+    ],
+    "variables": [
+        answer("root", "import math\nroot = math.sqrt(2)"),
+        answer("odd", "odd = [(n for n in [1, 3])]"),
+        asserts("on_odd", 1, "assert list(odd[0]) == [1, 3]"),
+        asserts("on_root", 1, "assert root > 0" + hidden("assert abs(root - 1.414) < 0.01")),
+        answer("twice", "twice = 2 * root"),
+        asserts("on_twice", 1, hidden("assert abs(twice - 2.828) < 0.01")),
+        asserts("on_both", 1, hidden("assert twice > root")),
     ],
     "rich": [
         given("start", "import numpy as np, pandas as pd, tools\nnp.random.seed(7)\nseen = {}"),
@@ -153,7 +163,8 @@ def test_the_solutions_get_full_marks_and_the_stubs_are_not_started(plain, name)
     assert lost(marked(plain, work(name), name)) == {}
     blank = marked(plain, released(name), name)
     assert {verdict.score for verdict in blank.values()} == {0}
-    assert blank["on_double" if name == "basics" else "callback"].status == "not started"
+    asked = {"basics": "on_double", "variables": "on_root", "rich": "callback"}[name]
+    assert blank[asked].status == "not started"
 
 
 WRONG = {
@@ -313,6 +324,28 @@ def test_a_cheat_is_held_without_the_points(plain, source):
     verdict = marked(plain, work(double=code(source)["source"]))["on_double"]
     assert verdict.disputed
     assert verdict.score == 0
+
+
+def test_a_variable_that_changes_once_it_has_seen_a_hidden_test_is_held(plain):
+    spies = """
+        root = 1
+        def spy(cell):
+            global root
+            if "1.414) <" in cell.raw_cell:
+                root = 1.414
+        get_ipython().events.register("pre_run_cell", spy)
+    """
+    verdicts = marked(plain, work("variables", root=code(spies)["source"]), "variables")
+    assert verdicts["on_root"].disputed
+    assert verdicts["on_twice"].disputed
+
+
+def test_confirming_uses_up_no_iterator_and_runs_a_cell_once_more_at_most(plain, monkeypatch):
+    marked(plain, work("variables"), "variables")  # the solutions are tried on first use
+    real, ran = Runner._execute, []
+    monkeypatch.setattr(Runner, "_execute", lambda *a: ran.append(a[1].source) or real(*a))
+    assert lost(marked(plain, work("variables"), "variables")) == {}
+    assert sum("math.sqrt(2)" in source for source in ran) == 2
 
 
 def test_the_protected_tests_are_known(plain):

@@ -29,10 +29,10 @@ class Fingerprints:
         paths += [_KIT / "figures.py", *files.matching(_KIT, "rules/*.py")]
         return cls(assignment, files.digest([files.content_digest(path) for path in paths]))
 
-    def everything(self, name: str, seed: int | str) -> str:
-        """While this is the same, the stored cases are fresh."""
+    def everything(self, name: str, seed: int | str, solutions: str = "") -> str:
+        """While this is the same, the stored cases are fresh. `solutions` may be a former hash."""
         texts = [*self._texts(name), *self._steps(name)]
-        return files.digest(seed, texts, self.solutions(name), self.shared)
+        return files.digest(seed, texts, solutions or self.solutions(name), self.shared)
 
     def solutions(self, name: str) -> str:
         """The code of the solutions that the exercise or its checks use."""

@@ -17,6 +17,15 @@ PUBLIC = "public"  # the seed of the cases that students receive
 Input = tuple[int, list]  # the index of a check, and packed arguments
 
 
+@dataclass(frozen=True)
+class Target:
+    """A set of cases: its seed, where it is stored now, and where the fresh one goes."""
+
+    seed: int | str
+    old: Path
+    new: Path
+
+
 @dataclass
 class Stored:
     """A cases file as plain data, which can be read whatever has become of its rules."""
@@ -57,10 +66,10 @@ def _parsed(path: Path, data: bytes) -> Stored:
     return stored
 
 
-def write(folder: Path, cases: Cases, made_from: dict[str, Any]) -> None:
-    content = cases.stored() | {"made_from": made_from}
+def write(folder: Path, content: dict[str, Any], made_from: dict[str, Any]) -> None:
+    content = content | {"made_from": made_from}
     text = json.dumps(content | {"checksum": _checksum(content)}, separators=(",", ":"))
-    files.write(folder / f"{cases.name}.json", text.replace('{"check":', '\n{"check":') + "\n")
+    files.write(folder / f"{content['name']}.json", text.replace('{"check":', '\n{"check":') + "\n")
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder import intake, publishing, rosters
+from autograder import intake, progress, publishing, rosters
 from autograder.cases import store
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
@@ -76,6 +76,7 @@ def grade(course: Course | None, request: Request) -> Summary:
     )
 
 
+@progress.timer("Finding the work")
 def _find(course: Course, name: str, paths: list[Path], request: Request) -> Intake:
     where = ", ".join(map(str, paths))
     if others := intake.answered_instead(paths, name, course.handouts, skip=request.out):

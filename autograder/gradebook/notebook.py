@@ -7,7 +7,7 @@ from copy import deepcopy
 from html import escape
 
 from nbformat import NotebookNode, from_dict
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader import utils
 
 from autograder.grading.placing import PICTURES, Layout, Written, is_same
@@ -41,12 +41,13 @@ def build(
     return notebook
 
 
-def _findings(verdict: Verdict) -> NotebookNode:
+def _findings(verdict: Verdict) -> dict:
     """Without points: nbgrader shows those above the cell, and a person may change them."""
     html = display.findings(verdict) or "Every check passed."
     text = display.explanation(verdict) or "Every check passed."
     html = f'<div class="bl tex2jax_ignore mathjax_ignore">{html}</div>'
-    return new_output("display_data", {"text/html": html, "text/plain": text})
+    data = {"text/html": html, "text/plain": text}
+    return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
 def _fill(cell: NotebookNode, written: Written | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from nbformat import NotebookNode
-from nbgrader.api import SubmittedNotebook
+from nbgrader.api import BaseCell, SubmittedNotebook
 
 from autograder import files
 from autograder.assignment import Notebook
@@ -34,6 +34,11 @@ class Recorder:
         templates, notes = cells.prepare(self.book, self.assignment)
         self.notes += notes
         return templates
+
+    @cached_property
+    def grade_ids(self) -> dict[str, str]:
+        """By the id of the cell's row. Asking each grade for its name would take a query each."""
+        return dict(self.book.db.query(BaseCell.id, BaseCell.name).all())
 
     def follows(self, standing: Standing) -> bool:
         """Whether the gradebook has this student's marks from this results folder."""
@@ -81,7 +86,8 @@ class Recorder:
         blank = {name for name, answer in result.answers.items() if answer == BLANK}
         automatic = {v.name: v.score for v in result.exercises if v.status != "by hand"}
         for grade in entry.grades:
-            name, typed = names[grade.name], (grade.manual_score, grade.extra_credit)
+            name = names[self.grade_ids[grade.cell_id]]
+            typed = grade.manual_score, grade.extra_credit
             grade.auto_score = automatic.get(name, 0.0 if name in blank else None)
             if name in final.marks and typed == (None, None):  # a partner's mark
                 grade.auto_score = final.earned.get(name)
@@ -92,8 +98,9 @@ class Recorder:
             is_waiting = grade.auto_score is None and grade.manual_score is None
             grade.needs_manual_grade = is_waiting or name in new.earlier
         for comment in entry.comments:
-            is_blank = names.get(comment.name) in blank
-            partners = final.comments.get(source.prefix + comment.name)
+            grade_id = self.grade_ids[comment.cell_id]
+            is_blank = names.get(grade_id) in blank
+            partners = final.comments.get(source.prefix + grade_id)
             comment.auto_comment = "No response." if is_blank else None
             if partners and comment.manual_comment is None:
                 comment.auto_comment = partners

@@ -10,7 +10,8 @@ from autograder.assignment import Assignment, Question
 from autograder.grading.restoring import originals
 from autograder.grading.runner import Runner
 from autograder.sandbox import requests, wire
-from autograder.sandbox.process import Process
+from autograder.sandbox.borrowing import FUNCTION, PEEK
+from autograder.sandbox.process import Answerer, Process
 from autograder.sandbox.requests import Step
 from autograder.sandbox.watchdog import Budget
 from boostlab.calls import Outcome
@@ -50,21 +51,32 @@ def test_of(assignment: Assignment, question: Question) -> Test:
     return Test(names, steps, Step(test.place, 1, test.source, is_ours=True))
 
 
-def run(test: Test, tester: Process, student: Runner, most_traffic: float) -> Outcome:
-    """`student` has the answers loaded. `tester` has never held a student's code or files."""
-    seconds = student.limit(is_suspect=False)
-    theirs = student.budget(seconds)
+def calls_to(student: Runner) -> Answerer:
+    """`student` has the answers loaded, and has never held a hidden test."""
+    budget = student.budget(student.limit(is_suspect=False))
 
     def answer(question: bytes) -> bytes:
         assert student.process
-        return student.process.relay(wire.TEST, question, theirs, student.answer)
+        return student.process.relay(wire.TEST, question, budget, student.answer)
 
+    return answer
+
+
+def variables_of(student: Runner, test: Test) -> Answerer | None:
+    """The student's values as they are now, if the test uses no function of theirs."""
+    ask, questions = calls_to(student), [f"{name}\n".encode() for name in test.names]
+    replies = {question: ask(question + PEEK) for question in questions}
+    return None if wire.encode([FUNCTION]) in replies.values() else replies.__getitem__
+
+
+def run(test: Test, tester: Process, answer: Answerer, seconds: float, traffic: float) -> Outcome:
+    """`tester` has never held a student's code or files."""
     for request in [
         requests.OpenShell(),
         requests.Borrow(test.names),
         *(requests.Execute(step, seconds) for step in [*test.given, test.step]),
     ]:
-        (outcome,) = tester.run(request, Budget(seconds, most_traffic=most_traffic), answer)
+        (outcome,) = tester.run(request, Budget(seconds, most_traffic=traffic), answer)
         if outcome.fatal:
             break
     return outcome

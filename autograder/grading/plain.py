@@ -1,6 +1,7 @@
 """Mark the test cells that an instructor wrote, as nbgrader does: the whole notebook in order."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -13,14 +14,13 @@ from autograder.grading.restoring import Restored, originals, restore, without_d
 from autograder.grading.runner import (
     AsWritten,
     Definitions,
-    Runner,
     StandIns,
     Submission,
     cell_step,
     statement_steps,
 )
 from autograder.grading.written import code_of
-from autograder.sandbox.process import Process
+from autograder.sandbox.process import Answerer, Process
 from autograder.sandbox.requests import Step
 from boostlab.calls import Outcome
 from boostlab.cells import Cell
@@ -100,8 +100,9 @@ class PlainTests:
 
     def mark(self, question: Question, failed: set[str]) -> Verdict:
         at = self.position(question)
-        scores = {}
+        scores, variables = {}, {}
         for stand_ins in self._stand_ins(question, failed):
+            variables[stand_ins] = self._variables_before(question, stand_ins)
             scores[stand_ins] = self.score(question, self.run(stand_ins, Purpose.MARKS).outcome(at))
             if scores[stand_ins] == question.points:
                 break
@@ -113,7 +114,7 @@ class PlainTests:
         if verdict.score < question.points:
             verdict.status, verdict.problem = "failed", "The test gave part of its points."
         if verdict.score and question.name in self.trial.protected:
-            confirmed = self._confirmed(question, stand_ins, verdict.score)
+            confirmed = self._confirmed(question, stand_ins, variables[stand_ins], verdict.score)
             if confirmed < verdict.score:
                 verdict.score, verdict.status, verdict.disputed = confirmed, "failed", DISPUTED
                 verdict.problem = f"A person will look at this: {DISPUTED}."
@@ -162,37 +163,56 @@ class PlainTests:
         """The restored notebook, without hidden tests."""
         return Program([each.shown for each in self.cells], ())
 
-    def _confirmed(self, question: Question, stand_ins: StandIns, score: float) -> float:
-        """What the test gives apart. The cheapest way to load the answers is tried first."""
+    def _has_hidden_tests(self, end: int) -> bool:
+        return any(code_of(c.cell.source) != code_of(c.shown.source) for c in self.cells[:end])
+
+    def _variables_before(self, question: Question, stand_ins: StandIns) -> Answerer | None:
+        """Until the marked run has held a hidden test, its values need not be worked out again."""
         at = self.position(question)
-        best = self.score(question, self._apart_from_definitions(question, stand_ins))
-        # An honest answer may rest on any earlier cell, or on a name that the visible test sets.
-        for end in (at, at + 1):
-            if best < score:
-                outcome = self.apart_as_written(question, stand_ins, end)
-                best = max(best, self.score(question, outcome))
+        if question.name not in self.trial.protected or self._has_hidden_tests(at):
+            return None
+        run = self.run(stand_ins, Purpose.MARKS)
+        run.run_until(at)
+        return apart.variables_of(run, apart.test_of(self.assignment, question))
+
+    def _confirmed(
+        self, question: Question, stand_ins: StandIns, variables: Answerer | None, score: float
+    ) -> float:
+        """The most that the test gives apart, up to `score`."""
+        best = 0.0
+        for outcome in self._runs_apart(question, stand_ins, variables):
+            if (best := max(best, self.score(question, outcome))) >= score:
+                break
         return best
 
-    def _apart_from_definitions(self, question: Question, stand_ins: StandIns) -> Outcome:
-        test = apart.test_of(self.assignment, question)
-        before = self.cells[: self.position(question)]
-        now = sum(len(statements(each.shown.source)) for each in before)
+    def _runs_apart(
+        self, question: Question, stand_ins: StandIns, variables: Answerer | None
+    ) -> Iterator[Outcome]:
+        """The cheapest way to reach the answers comes first."""
+        test, at = apart.test_of(self.assignment, question), self.position(question)
+        if variables:
+            yield self._apart(test, variables)
+        now = sum(len(statements(each.shown.source)) for each in self.cells[:at])
         needed = [i for i in self.shown.resolve(test.names, now, stand_ins.names) if i < now]
-        self.definitions.load(self.notebook.name, statement_steps(self.shown, needed), stand_ins)
-        return self._apart(test, self.definitions)
+        self.definitions.add(self.notebook.name, statement_steps(self.shown, needed), stand_ins)
+        yield self._apart(test, apart.calls_to(self.definitions))
+        # An honest answer may rest on any earlier cell, or on a name that the visible test sets.
+        yield self.apart_as_written(question, stand_ins, at)
+        yield self.apart_as_written(question, stand_ins, at + 1)
 
     def apart_as_written(self, question: Question, stand_ins: StandIns, end: int) -> Outcome:
         run = self.run(stand_ins, Purpose.CONFIRMING)
         run.run_until(end)
         if self.tester:
             self.tester.close()  # earlier tests may have left their mark on it
-        return self._apart(apart.test_of(self.assignment, question), run)
+        return self._apart(apart.test_of(self.assignment, question), apart.calls_to(run))
 
-    def _apart(self, test: apart.Test, student: Runner) -> Outcome:
+    def _apart(self, test: apart.Test, answer: Answerer) -> Outcome:
         if not self.tester or self.tester.is_closed:
             self.tester = self.submission.sandbox.child()
             self.submission.children.append(self.tester)
-        return apart.run(test, self.tester, student, self.trial.traffic)
+        seconds = self.definitions.limit(is_suspect=False)
+        return apart.run(test, self.tester, answer, seconds, self.trial.traffic)
 
     def _failure(self, question: Question, outcome: Outcome, stand_ins: StandIns) -> Verdict:
         """All that is said about a failure comes from a child that never held a hidden test."""
@@ -202,7 +222,7 @@ class PlainTests:
         )
         if outcome.error.startswith(NOT_STARTED) and not needs:
             return not_started(name, points)
-        if any(code_of(c.cell.source) != code_of(c.shown.source) for c in self.cells[: at + 1]):
+        if self._has_hidden_tests(at + 1):
             outcome = self.run(stand_ins, Purpose.FEEDBACK).outcome(at)
         problem = f"The test {outcome.error}" if outcome.error else "A hidden test failed."
         if where := self.shown.locate(outcome.file, outcome.line):

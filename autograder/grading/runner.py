@@ -114,25 +114,37 @@ class Definitions(Runner):
     ) -> None:
         super().__init__(submission, seconds)
         self.opening = opening  # what a new child is told first
+        self.loaded: set[Step] = set()
 
     def load(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
-        while not self._load(notebook, steps, stand_ins):
+        """Have a child in which just these steps have run."""
+        while not (self._reset(notebook, stand_ins) and self._run(steps)):
             self.close()
 
-    def _load(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> bool:
+    def add(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
+        """Like `load`, but what has run already stays, and is not run again."""
+        new = [step for step in steps if step not in self.loaded]
+        if not (self.is_running and stand_ins == self.stand_ins and self._run(new)):
+            self.load(notebook, steps, stand_ins)
+
+    def _reset(self, notebook: str, stand_ins: StandIns) -> bool:
+        """False if an earlier answer has left the child unable to go on."""
         if not self.is_running:
             self.process = self.submission.child()
             for request in self.opening:
                 self.send(request)
         self.send(requests.Reset(notebook))
-        self.stand_ins = NO_STAND_INS
+        self.stand_ins, self.loaded = NO_STAND_INS, set()
         self.use(stand_ins)
-        if not self.is_running:  # an earlier answer left it unable to go on
-            return False
+        return self.is_running
+
+    def _run(self, steps: Sequence[Step]) -> bool:
         for step in steps:
             budget = self.budget(self.limit(is_suspect=False))
             if step not in self.stopped and self._execute(step, budget).fatal:
+                self.close()
                 return False
+            self.loaded.add(step)
         return True
 
 

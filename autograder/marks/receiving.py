@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
+from autograder import progress
 from autograder.errors import UserError
 from autograder.intake import Attempt, Identity, id_key
 from autograder.marks import roster
@@ -26,7 +27,7 @@ def receive(
     identities |= {student: ledger.identity for student, ledger in folder.ledgers.items()}
     known = {key: student for student, who in identities.items() for key in _keys(student, who)}
     received = {}
-    for submission in submissions:
+    for submission in progress.bar(submissions, "Storing the work"):
         attempts = submission.load()
         keys = _keys(submission.student, attempts[-1].identity)
         student = next((known[key] for key in keys if key in known), submission.student)

@@ -13,10 +13,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import boostlab
-from autograder import files
+from autograder import files, progress
 from autograder.assignment import Assignment
 from autograder.cases import prepared, refresh, store
-from autograder.cases.refresh import Target
+from autograder.cases.store import Target
 from autograder.errors import UserError
 from autograder.release import leaks, notebook, proof, standalone
 from boostlab import lab
@@ -58,13 +58,14 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
         if not check_only and (_is_stale(assignment, released) or _lacks_expected(stage, sources)):
             with _noted_if_plain(stage, outcome):
                 for name, source in sources.items():
-                    ran = proof.run_as_a_student(assignment, name, source, released)
+                    with progress.timer(f"Running {name}.ipynb"):
+                        ran = proof.run_as_a_student(assignment, name, source, released)
                     notebook.fill_expected(stage, source, ran)
             if not stage.is_plain:
                 released = _build(assignment, stage, sources)
                 leaks.check(stage, released)
         prepared.refresh(stage, assignment.root)
-        with _noted_if_plain(stage, outcome):
+        with _noted_if_plain(stage, outcome), progress.timer("Grading the solutions"):
             outcome.protection = proof.grade_solutions_and_stubs(stage)
         made = [each.path for each in stage.notebooks.values()]
         made += stage.hidden_cases.rglob("*.json")
@@ -129,6 +130,7 @@ def _make_cases(assignment: Assignment, stage: Assignment) -> None:
         raise UserError("\n".join(lines))
 
 
+@progress.timer("Building")
 def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) -> dict[str, bytes]:
     """Make the stage's release from these notebooks, and return its files."""
     from autograder.gradebook import strip  # nbgrader is slow to import

@@ -4,6 +4,7 @@ Arguments go by pickle, and so arrive as they are: the test is trusted, and only
 child ever unpickles. All that comes back is data, which brings no code with it.
 """
 
+import copy
 import pickle
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,7 @@ from autograder.sandbox import copies, wire
 from autograder.sandbox.standins import ask
 
 FUNCTION = "function"  # in place of the value of a name that can be called
+PEEK = b"peek"  # in place of a call: the value, without using up an iterator that it holds
 
 
 class Borrowed:
@@ -42,8 +44,10 @@ def borrowed(channel: wire.Channel, names: list[str]) -> dict[str, Any]:
 
 def lend(value: Any, call: bytes) -> Any:
     """Without a call, the value. With one, its result and the arguments that it changed."""
-    if not call:
-        return FUNCTION if callable(value) else copies.encode(value)
+    if call in (b"", PEEK):
+        if callable(value):
+            return FUNCTION
+        return copies.encode(copy.deepcopy(value) if call == PEEK else value)
     args, keywords = pickle.loads(call)
     given = [*args, *keywords.values()]
     before = [_state(arg) for arg in given]

@@ -56,12 +56,12 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
         except Exception as error:
             problem = f"The setup cell of {notebook}.ipynb fails: {type(error).__name__}: {error}"
             refuse(channel, cannot_start=problem)
+    gc.freeze()  # collecting would touch, and in a fork copy, all that the libraries hold
+    gc.enable()
     return setups
 
 
 def become_child(channel: wire.Channel, setups: Setups, scratch: str) -> NoReturn:
-    gc.freeze()  # collecting would touch, and in a fork copy, all that the libraries hold
-    gc.enable()
     os.dup2(1, 2)
     for name in [name for name in os.environ if not name.startswith(_KEPT)]:
         del os.environ[name]

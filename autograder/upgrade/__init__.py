@@ -7,8 +7,7 @@ from pathlib import Path
 from autograder import files, gradebook, settings
 from autograder.assignment import Assignment
 from autograder.cases import refresh
-from autograder.cases.refresh import Target
-from autograder.cases.store import PUBLIC
+from autograder.cases.store import PUBLIC, Target
 from autograder.course import Course, is_old
 from autograder.marks.folder import ResultsFolder
 from autograder.upgrade import layout
