@@ -233,8 +233,8 @@ def adjust(
       boostlab adjust mokafor essay 4 --comment "Say why." --results results
       boostlab adjust --from marks.csv --results results
     """
-    from autograder import adjustments
     from autograder.commands import settle
+    from autograder.marks import adjustments
 
     if sheet and not mark and comment is None:
         given = adjustments.read(sheet)

@@ -364,6 +364,11 @@ def test_a_hidden_test_cannot_be_smuggled_into_a_later_message(plain):
     assert "271" not in repr(verdicts)
 
 
+def test_a_syntax_error_that_shows_on_the_next_statement_holds_nobody(plain):
+    stub = "for n in range(3):\n    # YOUR CODE HERE\nraise NotImplementedError()\ncount = 3"
+    assert lost(marked(plain, work(count=stub))) == {"on_count": 2}
+
+
 def test_a_failure_names_its_line(plain):
     verdicts = marked(
         plain, work(digits="\n\ndef digits(n):\n    return n[0]", count="count = 3 +")

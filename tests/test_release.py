@@ -28,7 +28,7 @@ from kit import (
 )
 from term import grade, work
 
-from autograder.cases import store
+from autograder.cases import refresh, store
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import contents
@@ -60,6 +60,25 @@ def test_comments_and_docstrings_leave_the_cases_fresh(own_course):
     edit(own_course / "solutions/adaboost/weak.py", '    """What', '    """Just what')
     lab = lab_in(own_course)
     assert store.stale(lab, lab.seed, lab.hidden_cases) == {}
+
+
+def remade(lab, name):
+    refresh.refresh(lab, [store.Target(lab.seed, lab.hidden_cases, lab.hidden_cases)], only=[name])
+    assert name not in store.stale(lab, lab.seed, lab.hidden_cases)
+    return store.Stored.read(lab.hidden_cases, name).content
+
+
+def test_a_rewritten_solution_keeps_its_cases_and_a_changed_one_its_inputs(short):
+    before = store.Stored.read(lab_in(short).hidden_cases, "compute_alpha").content
+    edit(short / "solutions/adaboost/boosting.py", "0.5 * np.log", "1 / 2 * np.log")
+    after = remade(lab_in(short), "compute_alpha")
+    assert after["cases"] == before["cases"]
+    assert after["mistakes"] == before["mistakes"]
+    edit(short / "solutions/adaboost/boosting.py", "1 / 2 * np.log", "0.6 * np.log")
+    after = remade(lab_in(short), "compute_alpha")
+    assert after["cases"][1]["args"] == before["cases"][1]["args"]
+    assert after["cases"][1]["expected"] == pytest.approx(1.2 * before["cases"][1]["expected"])
+    assert after["mistakes"] != before["mistakes"]
 
 
 @pytest.mark.slow

@@ -48,7 +48,7 @@ def _made_from(assignment: Assignment, course: Path) -> dict[str, str]:
 
 
 def _give(stage: Assignment, course: Path, target: Path) -> None:
-    from autograder.gradebook import strip  # nbgrader is slow to import
+    from autograder.stock import strip  # nbgrader is slow to import
 
     strip.generate(stage, course)
     shutil.rmtree(target, ignore_errors=True)
@@ -60,7 +60,7 @@ def _autotests(assignment: Assignment, course: Path) -> dict[str, dict[str, str]
     import nbformat
     from nbgrader.preprocessors import InstantiateTests  # slow to import
 
-    from autograder.gradebook import config
+    from autograder.stock import config
 
     settings, found = config.load(course)[1], {}
     resources = {"metadata": {"path": str(assignment.source)}}

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder import adjustments, publishing
-from autograder.adjustments import Given
+from autograder import publishing
 from autograder.course import Course
 from autograder.errors import UserError
+from autograder.marks import adjustments
+from autograder.marks.adjustments import Given
 from autograder.marks.folder import ResultsFolder
 from autograder.publishing import Publisher
 from autograder.reports import terminal

@@ -16,8 +16,8 @@ from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.book import Book
-from autograder.gradebook.config import QUIET
-from autograder.gradebook.schema import UpgradeMetadata
+from autograder.stock.config import QUIET
+from autograder.stock.schema import UpgradeMetadata
 
 DROPPED = "dropped-marks.txt"
 

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 from nbgrader.api import Comment, Grade, MissingEntry
 
-from autograder.adjustments import Adjustment
 from autograder.assignment import Assignment, Question
 from autograder.errors import UserError
 from autograder.gradebook.book import Book
+from autograder.marks.adjustments import Adjustment
 
 
 def adjust(book: Book, assignment: Assignment, student: str, adjustment: Adjustment) -> None:

@@ -57,7 +57,7 @@ def _mentions(word: str, program: Program, files: Mapping[str, bytes]) -> bool:
 
 def newer_python(source: str) -> str:
     """The version that reads this broken statement, if it is whole once its new syntax is gone."""
-    if len(source) > MAX_SOURCE:
+    if len(source) > MAX_SOURCE or not _is_broken(source):
         return ""
     try:
         older, has_template = _without_formatted_strings(source)
@@ -65,9 +65,13 @@ def newer_python(source: str) -> str:
         return ""
     older = _TYPE_ALIAS.sub(r"\1", _TYPE_PARAMETERS.sub(r"\1", older))
     version = (3, 14) if has_template else (3, 12)
-    if version <= sys.version_info or any(s.kind == "broken" for s in statements(older)):
+    if version <= sys.version_info or _is_broken(older):
         return ""
     return "Python {}.{}".format(*version)
+
+
+def _is_broken(source: str) -> bool:
+    return any(statement.kind == "broken" for statement in statements(source))
 
 
 def _without_formatted_strings(source: str) -> tuple[str, bool]:

@@ -48,7 +48,7 @@ def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
 
 def of_grader(trust: bool) -> dict[str, str]:
     kit = [Path(__file__).parents[1], Path(boostlab.__file__).parent]
-    patterns = ("*.py", "*/*.py", "*/templates/*")
+    patterns = ("*.py", "*/*.py", "*/*/*.py", "*/templates/*")
     code = [path for folder in kit for pattern in patterns for path in folder.glob(pattern)]
     hashes = [zlib.crc32(path.read_bytes()) for path in sorted(code)]
     return {"grader": files.digest(hashes, trust), "libraries": environment.digest()}

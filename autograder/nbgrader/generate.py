@@ -9,8 +9,8 @@ from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook import cells
 from autograder.gradebook.book import Book
-from autograder.gradebook.schema import UpgradeMetadata
 from autograder.nbgrader import steps
+from autograder.stock.schema import UpgradeMetadata
 
 
 def start(app: GenerateAssignment) -> None:
