@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from filelock import FileLock
-from kit import COURSE, LAB, Marks, lab_in
+from kit import COURSE, LAB, TRUST, Marks, lab_in
 from term import make_short_course
 
 from autograder.cases import store
@@ -21,7 +21,7 @@ for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):  # the commands under tes
 
 @pytest.fixture(scope="session")
 def judge():
-    judge = Judge(LAB, store.read(LAB, LAB.hidden_cases), Sandbox(LAB))
+    judge = Judge(LAB, store.read(LAB, LAB.hidden_cases), Sandbox(LAB, trust=TRUST))
     yield judge
     judge.close()
 
@@ -67,7 +67,7 @@ def released_short_course(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def kept_sandbox(released_short_course):
-    sandbox = Sandbox(lab_in(released_short_course))
+    sandbox = Sandbox(lab_in(released_short_course), trust=TRUST)
     close, sandbox.close = sandbox.close, lambda: None
     yield sandbox
     close()
@@ -93,6 +93,23 @@ def booked(short, empty_gradebook):
     """With a gradebook, which takes seconds to make."""
     shutil.copy(empty_gradebook, short)
     return short
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browsing import CHROMIUM, sync_api
+
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    from browsing import PATIENCE
+
+    with browser.new_page() as page:
+        page.set_default_timeout(PATIENCE)
+        yield page
 
 
 def pytest_runtest_setup(item):

@@ -13,11 +13,13 @@ from click.testing import CliRunner
 
 from autograder import cli
 from autograder.course import Course
+from autograder.sandbox.client import CONFINING
 
 ROOT = Path(__file__).parents[1]
 COURSE = Course(ROOT)
 LAB = COURSE.assignment("adaboost")
 SOURCE, SETUP = LAB.notebooks["adaboost"].path, LAB.notebooks["adaboost"].setup
+TRUST = sys.platform not in CONFINING  # the answers under test are our own
 
 
 def lab_in(root, name="adaboost"):
@@ -48,6 +50,14 @@ def solved(**answers):
     return notebook
 
 
+def namespace_after(*sources):
+    """What a kernel holds once the solved notebook, and then these cells, have run."""
+    namespace = {}
+    for source in [SETUP, *map(LAB.solution, LAB.functions), *sources]:
+        exec(source, namespace)
+    return namespace
+
+
 def changed(name, old, new):
     """A solution with one edit."""
     assert old in LAB.solution(name)
@@ -76,8 +86,13 @@ def save(notebook, path):
     return path
 
 
+def _arguments(args):
+    trust = ["--trust"] if TRUST and args[0] in ("grade", "pytest") else []
+    return list(map(str, [args[0], *trust, *args[1:]]))
+
+
 def boostlab(*args, cwd=ROOT, **options):
-    command = [sys.executable, "-P", "-m", "autograder", *map(str, args)]
+    command = [sys.executable, "-P", "-m", "autograder", *_arguments(args)]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
 
 
@@ -96,7 +111,7 @@ def ours(root, *args, code=0, **options):
 def here(root, *args, code=0):
     """Like `ours`, but in this process, which saves the time of importing nbgrader."""
     with chdir(root):
-        done = CliRunner().invoke(cli.main, list(map(str, args)), catch_exceptions=False)
+        done = CliRunner().invoke(cli.main, _arguments(args), catch_exceptions=False)
     assert done.exit_code == code, done.output
     return done.output
 

@@ -1,29 +1,8 @@
 """Both reports, in a real browser."""
 
-import shutil
-
 import pytest
+from browsing import PATIENCE, expect
 from classes import MARKUP, ODD_ID, small_class, written
-
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-PATIENCE = 120_000  # milliseconds; only a failing test waits this long
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as page:
-        page.set_default_timeout(PATIENCE)
-        yield page
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 import matplotlib
 import pytest
-from kit import LAB, SETUP
+from kit import LAB, namespace_after
 
 from autograder.audit.answers import mistakes
 from boostlab import check, needs
@@ -13,16 +13,9 @@ matplotlib.use("agg")
 pytestmark = pytest.mark.usefixtures("in_the_lab")
 
 
-def notebook(*sources):
-    namespace = {}
-    for source in [SETUP, *map(LAB.solution, LAB.functions), *sources]:
-        exec(source, namespace)
-    return namespace
-
-
 @pytest.mark.parametrize("name", LAB.exercises)
 def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
-    assert check(notebook()[name]) is None
+    assert check(namespace_after()[name]) is None
     out, err = capsys.readouterr()
     assert out.startswith(f"{name}: ")
     assert err == ""
@@ -30,7 +23,7 @@ def test_the_solutions_pass_in_silence_on_stderr(name, capsys):
 
 def test_every_known_mistake_fails_under_its_own_name():
     first = {(answer.exercise, answer.id): answer for answer in mistakes(LAB)}
-    solved = notebook()
+    solved = namespace_after()
     for (name, id), answer in first.items():
         if not name.startswith("plot"):  # the audit covers those, with figures built ahead
             exec(answer.code, namespace := dict(solved))
@@ -38,7 +31,7 @@ def test_every_known_mistake_fails_under_its_own_name():
 
 
 def test_a_failure_raises_without_a_traceback(capsys):
-    namespace = notebook("def compute_alpha(error):\n    raise NotImplementedError()")
+    namespace = namespace_after("def compute_alpha(error):\n    raise NotImplementedError()")
     with pytest.raises(NotYet) as raised:
         check(namespace["compute_alpha"])
     assert len(raised.value._render_traceback_()) == 1
@@ -48,7 +41,7 @@ def test_a_failure_raises_without_a_traceback(capsys):
 
 
 def test_the_earlier_exercise_is_pointed_at(capsys):
-    namespace = notebook("def compute_alpha(error):\n    return error")
+    namespace = namespace_after("def compute_alpha(error):\n    return error")
     with pytest.raises(NotYet):
         check(namespace["train_one_vs_one"])
     assert "`compute_alpha`" in capsys.readouterr().out

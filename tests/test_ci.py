@@ -22,7 +22,6 @@ from boostlab.verdict import Verdict
 
 UNGUARDED = "def compute_alpha(error):\n    return 0.5 * np.log((1 - error) / error)"
 RUDE = "</failure>]]><b>\x1b[2J\x00\ud800\n::error::forged"
-needs_bash = pytest.mark.skipif(sys.platform != "linux", reason="the workflows run on Linux")
 
 
 def junit(path):
@@ -143,7 +142,7 @@ def repository(folder, notebook):
     subprocess.run(git, shell=True, cwd=folder, check=True)
 
 
-@needs_bash
+@pytest.mark.linux
 @pytest.mark.slow
 def test_the_staff_workflow_grades_repositories(tmp_path):
     init(course := tmp_path / "course")
@@ -179,7 +178,7 @@ def with_programs(folder, **scripts):
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
-@needs_bash
+@pytest.mark.linux
 @pytest.mark.parametrize(("url", "gets_token"), [("git.invalid", True), ("other.invalid", False)])
 def test_the_staff_workflow_sends_the_kit_s_token_to_its_own_server_alone(
     tmp_path, url, gets_token
@@ -192,7 +191,7 @@ def test_the_staff_workflow_sends_the_kit_s_token_to_its_own_server_alone(
     assert ("Authorization: Basic" in done.stdout) == gets_token
 
 
-@needs_bash
+@pytest.mark.linux
 def test_the_staff_workflow_takes_a_download_from_a_release(tmp_path):
     path = with_programs(tmp_path, gh='echo "$@"')
     runner = {"RUNNER_TEMP": tmp_path, "SUBMISSIONS": "release:hw1", "GITHUB_ENV": tmp_path / "env"}
@@ -201,7 +200,7 @@ def test_the_staff_workflow_takes_a_download_from_a_release(tmp_path):
     assert (tmp_path / "env").read_text() == f"FETCHED={tmp_path}/download\n"
 
 
-@needs_bash
+@pytest.mark.linux
 @pytest.mark.parametrize(("notebook", "code", "total"), [(solved, 0, 100), (blank, 1, 0)])
 def test_the_student_workflow_runs_the_public_checks(tmp_path, notebook, code, total):
     folder = shutil.copytree(LAB.release, tmp_path / "lab")

@@ -27,7 +27,7 @@ from autograder.settings import Limits
 from boostlab.cells import Cell
 from boostlab.program import Program
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+pytestmark = pytest.mark.linux
 WITHOUT_LANDLOCK = [sys.executable, Path(__file__).with_name("without_landlock.py")]
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from kit import LAB, SETUP, changed
+from kit import LAB, changed, namespace_after
 
 from boostlab import display, examples, needs, selfcheck, tables
 from boostlab.calls import Outcome
@@ -38,15 +38,8 @@ TAGS = {
 pytestmark = pytest.mark.usefixtures("in_the_lab")
 
 
-def notebook(*sources):
-    namespace = {}
-    for source in [SETUP, *map(LAB.solution, LAB.functions), *sources]:
-        exec(source, namespace)
-    return namespace
-
-
 def verdict_of(name, source):
-    namespace = notebook(source)
+    namespace = namespace_after(source)
     return selfcheck.judge(name, namespace, namespace)
 
 
@@ -80,7 +73,7 @@ def test_the_disputed_point_is_marked_and_ringed():
 
 
 def test_the_call_to_paste_repeats_the_failure():
-    namespace = notebook(changed("one_vs_one_vote", "    return", "    return 1 +"))
+    namespace = namespace_after(changed("one_vs_one_vote", "    return", "    return 1 +"))
     example = selfcheck.judge("one_vs_one_vote", namespace, namespace).example
     shown = [int(row[-1]) for row in example["tables"][-1]["rows"]]
     assert list(eval(example["call"], namespace)) == shown
@@ -128,7 +121,7 @@ def test_the_summary_waits_for_an_endless_loop_once(capsys):
         calls_made.append(1)
         raise Stop(OUT_OF_TIME)
 
-    namespace = notebook("def compute_alpha(error):\n    endless()")
+    namespace = namespace_after("def compute_alpha(error):\n    endless()")
     del namespace["describe_classes"]
     namespace["endless"] = endless
     exec("summary()", namespace)

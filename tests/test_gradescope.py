@@ -20,7 +20,7 @@ from autograder.exports import gradescope, gradescope_run
 from autograder.marks.result import Result
 from boostlab.verdict import Verdict
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+pytestmark = pytest.mark.linux
 HOG = "def describe_classes(m, f):\n    kept = []\n    while True: kept.append(np.ones(10**6))"
 
 

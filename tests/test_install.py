@@ -13,7 +13,7 @@ import pytest
 from kit import COURSE, LAB, ROOT, changed, result, save, solved
 from test_confinement import WITHOUT_LANDLOCK
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
+pytestmark = [pytest.mark.slow, pytest.mark.linux]
 IS_ROOT = os.name == "posix" and os.geteuid() == 0
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 EDIT = '">="))', '"above"))'  # in describe_classes, which no other exercise uses

@@ -2,22 +2,16 @@
 
 import json
 import secrets
-import shutil
 import subprocess
 import sys
 import time
 
 import pytest
+from browsing import PATIENCE, expect
 from classes import MARKUP
 from kit import LAB, cell, changed, code, save, solved
 from student import own_environment, unzipped
 
-sync_api = pytest.importorskip("playwright.sync_api")
-expect = sync_api.expect
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-PATIENCE = 120_000  # milliseconds; only a failing test waits this long
 PREDICT, ERROR = "weakClassifier_predict", "weakClassifier_error"
 GREEN, RED = "rgb(45, 164, 78)", "rgb(229, 72, 77)"
 BLUE, AMBER = "rgb(76, 141, 214)", "rgb(217, 154, 0)"
@@ -79,12 +73,6 @@ def server(tmp_path_factory):
             yield folder, json.loads(found[0].read_bytes())
         finally:
             process.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

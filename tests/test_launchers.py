@@ -85,6 +85,7 @@ def test_seatbelt_fails_safely_where_there_is_none(monkeypatch):
         sandbox.child()
 
 
+@pytest.mark.linux
 def test_a_system_with_no_confinement_is_told_how_to_go_on(own_course, tmp_path, monkeypatch):
     monkeypatch.setattr(client, "CONFINING", {})
     command = ["grade", save(solved(), tmp_path / "ann.ipynb"), "--out", tmp_path / "out"]

@@ -9,7 +9,7 @@ import threading
 from contextlib import ExitStack, closing
 
 import pytest
-from kit import LAB, ROOT, changed, lab_in, ours, result, save, solved
+from kit import LAB, ROOT, TRUST, changed, lab_in, ours, result, save, solved
 
 from autograder.cases import generate, store
 from autograder.grading.judge import Judge
@@ -51,7 +51,7 @@ def test_loops_over_points_fit_in_a_third_of_the_limit_beside_an_early_bug():
     lab = lab_in(ROOT)
     lab.limits = Limits(seconds=lab.limits.seconds / 3)
     program = Program([Cell(STRICT), *map(Cell, LOOPS.values())], LAB.functions)
-    with closing(Judge(lab, store.read(lab, lab.hidden_cases), Sandbox(lab))) as judge:
+    with closing(Judge(lab, store.read(lab, lab.hidden_cases), Sandbox(lab, trust=TRUST))) as judge:
         verdicts = judge.mark(program, [PREDICT, *LOOPS])
     assert [verdict.name for verdict in verdicts if verdict.status != "passed"] == [PREDICT]
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from authoring import asserts, new
-from kit import cell, code, save
+from kit import TRUST, cell, code, save
 
 from autograder.assignment import Assignment
 from autograder.grading.judge import Judge
@@ -133,7 +133,7 @@ def course(root, notebooks, limits=""):
             (path := root / part / name).parent.mkdir(exist_ok=True)
             path.write_text(text)
     assignment = Assignment.at(root, "ps")
-    return closing(Judge(assignment, {}, Sandbox(assignment)))
+    return closing(Judge(assignment, {}, Sandbox(assignment, trust=TRUST)))
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,11 @@ from kit import LAB, ROOT, changed, edit, ours, result, save, solved
 from autograder import files
 
 PYTHON = shlex.split(os.environ.get("WINE_PYTHON", ""))
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not PYTHON, reason="WINE_PYTHON is not set")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.linux,
+    pytest.mark.skipif(not PYTHON, reason="WINE_PYTHON is not set"),
+]
 ENDLESS = """
 def compute_alpha(error):
     while True:
