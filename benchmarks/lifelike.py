@@ -26,18 +26,16 @@ EXPERIMENTS = {
 }
 
 
-def saved_outputs(lab: Assignment) -> dict[str, list]:
+def _saved_outputs(lab: Assignment) -> dict[str, list]:
     """What each cell shows after Restart and Run All, by its id."""
     solved = lab.notebooks[lab.name].content
     ran = proof.run_as_a_student(lab, lab.name, solved, files.contents(lab.release))
     return {cell.id: cell.outputs for cell in ran if cell.cell_type == "code"}
 
 
-def write_class(
-    lab: Assignment, outputs: dict[str, list], folder: Path, count: int, seed: int
-) -> list[Path]:
-    simulate(lab, folder, count, seed)
-    rng, paths = random.Random(seed), sorted(folder.iterdir())
+def write_class(lab: Assignment, folder: Path, count: int) -> list[Path]:
+    simulate(lab, folder, count, seed=1)
+    rng, paths, outputs = random.Random(1), sorted(folder.iterdir()), _saved_outputs(lab)
     for number, path in enumerate(paths):
         notebook, cells = json.loads(path.read_bytes()), []
         tried = rng.sample(list(EXPERIMENTS), 3) if number % 3 == 0 else []

@@ -3,11 +3,15 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from autograder.course import BUILT_IN, Course
 
 # As in an activated environment, which stock nbgrader needs.
 ENVIRONMENT = os.environ | {
@@ -15,9 +19,28 @@ ENVIRONMENT = os.environ | {
 }
 
 
-def show(what: str, value: float, unit: str = "s", against: str = "", most: float = 0) -> None:
-    target = f"{'meets' if value <= most else 'MISSES'} {most:.3g}" if most else ""
-    print(f"{what:50}{value:9.3f} {unit:3}{target:14}{against}", flush=True)
+def show(
+    what: str, value: float, unit: str = "s", most: float = 0, beside: float = 0, times: float = 0
+) -> None:
+    """The target is either `most`, or being `times` as fast as the time `beside`."""
+    verdict = ""
+    if times:
+        verdict = f"{beside / value:.1f}x, {_meets(beside / value >= times)} {times:g}x"
+    elif most:
+        verdict = f"{_meets(value <= most)} {most:.4g}"
+    print(f"{what:52}{value:9.2f} {unit:4}{verdict}", flush=True)
+
+
+def _meets(does: bool) -> str:
+    return "meets" if does else "MISSES"
+
+
+@contextmanager
+def course_copy() -> Iterator[Course]:
+    with tempfile.TemporaryDirectory() as folder:
+        Course(BUILT_IN).copy_to(Path(folder))
+        seconds("boostlab release", Path(folder))
+        yield Course(Path(folder))
 
 
 def _start(command: str, folder: Path) -> subprocess.Popen:
