@@ -86,13 +86,13 @@ def save(notebook, path):
     return path
 
 
-def _arguments(args):
+def arguments(args):
     trust = ["--trust"] if TRUST and args[0] in ("grade", "pytest") else []
     return list(map(str, [args[0], *trust, *args[1:]]))
 
 
 def boostlab(*args, cwd=ROOT, **options):
-    command = [sys.executable, "-P", "-m", "autograder", *_arguments(args)]
+    command = [sys.executable, "-P", "-m", "autograder", *arguments(args)]
     return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
 
 
@@ -111,7 +111,7 @@ def ours(root, *args, code=0, **options):
 def here(root, *args, code=0):
     """Like `ours`, but in this process, which saves the time of importing nbgrader."""
     with chdir(root):
-        done = CliRunner().invoke(cli.main, _arguments(args), catch_exceptions=False)
+        done = CliRunner().invoke(cli.main, arguments(args), catch_exceptions=False)
     assert done.exit_code == code, done.output
     return done.output
 

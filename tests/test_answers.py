@@ -154,7 +154,8 @@ def test_a_missing_import_is_named(mark):
         ("while True: pass", "ran out of time"),
         ("import os; os._exit(0)", "tried to exit"),
         ("exit()", "tried to exit"),
-        ("big = np.ones(10**9)", "ran out of memory"),
+        # Elsewhere the child is ended from outside, so the line is not known.
+        pytest.param("big = np.ones(10**9)", "ran out of memory", marks=pytest.mark.linux),
         ("compute_alpha(error)", "RecursionError"),
     ],
 )

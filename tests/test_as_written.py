@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from kit import COURSE, LAB, ROOT, cell, changed, code, solved
+from kit import COURSE, LAB, ROOT, TRUST, cell, changed, code, solved
 from nbclient import NotebookClient
 from nbformat import from_dict
 
@@ -109,7 +109,7 @@ def test_helpers_and_data_are_found_beside_the_notebook():
         "work/helpers.py": helper,
         "work/my data/half.txt": b"0.5",
     }
-    grader = Grader(Settings(ROOT, LAB.name, LAB.hidden_cases, tuple(COURSE.handouts)))
+    grader = Grader(Settings(ROOT, LAB.name, LAB.hidden_cases, tuple(COURSE.handouts), trust=TRUST))
     with closing(grader):
         assert grader.grade(Work("ann", Attempt(Identity(), handed_in, {}))).score == 100
 

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 
-from kit import finals, here, result, save
+from kit import arguments, finals, here, result, save
 from term import (
     RIGHT_TOO,
     WRONG,
@@ -157,7 +157,7 @@ def test_the_marks_that_moved_stay_listed_until_marks_move_again(short):
 
 
 def test_two_runs_at_once_lose_nothing(short):
-    command = [sys.executable, "-P", "-m", "autograder", "grade", "--out", "results"]
+    command = [sys.executable, "-P", "-m", "autograder", *arguments(["grade", "--out", "results"])]
     paths = [save(work(), short / f"{name}.ipynb") for name in ("ann", "bo")]
     runs = [subprocess.Popen([*command, path], cwd=short) for path in paths]
     assert [run.wait() for run in runs] == [0, 0]

@@ -13,7 +13,7 @@ import time
 import psutil
 import pytest
 from click.testing import CliRunner
-from kit import (
+from kit import arguments, (
     ROOT,
     blank,
     boostlab,
@@ -39,7 +39,7 @@ def work(tmp_path):
 
 
 def in_process(*args):
-    return CliRunner().invoke(cli.main, list(map(str, args)))
+    return CliRunner().invoke(cli.main, arguments(args))
 
 
 def until(condition):
@@ -124,7 +124,8 @@ def test_a_full_disk_is_named(work, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.linux
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_batch_leaves_nothing_running_and_goes_on(work, how):
     folder, out = work
     save(solved(describe_classes=ENDLESS), folder / "cy.ipynb")
@@ -132,7 +133,7 @@ def test_an_interrupted_batch_leaves_nothing_running_and_goes_on(work, how):
     with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL) as grader:
         until(lambda: len(list(out.glob("students/*/result.json"))) == 2)
         family = psutil.Process(grader.pid).children(recursive=True)
-        grader.send_signal(how)
+        grader.send_signal(signal.Signals[how])
 
     def is_gone(process):
         try:

@@ -493,6 +493,7 @@ def test_two_blackboard_users_with_one_id_are_held(tmp_path):
     assert outcomes(write(tmp_path, files)) == {"ok": HELD}
 
 
+@pytest.mark.skipif(os.name != "posix", reason="no file can be called nul")
 def test_the_same_id_twice_is_one_student(tmp_path):
     write(tmp_path, notebooks("ontime/ann.ipynb", "late/Ann.ipynb", "ontime/nul.ipynb"))
     paths = tmp_path / "ontime", tmp_path / "late", tmp_path / "ontime/nul.ipynb"

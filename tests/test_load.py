@@ -56,6 +56,7 @@ def test_loops_over_points_fit_in_a_third_of_the_limit_beside_an_early_bug():
     assert [verdict.name for verdict in verdicts if verdict.status != "passed"] == [PREDICT]
 
 
+@pytest.mark.linux
 def test_a_child_that_the_machine_stalls_is_tried_again_alone(judge, monkeypatch):
     real, alone = process.Process.run, []
 
@@ -73,6 +74,7 @@ def test_a_child_that_the_machine_stalls_is_tried_again_alone(judge, monkeypatch
     assert alone == [False, True]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="folders cannot be locked")
 def test_a_grader_is_alone_only_once_the_others_have_left(tmp_path):
     (tmp_path / "room").mkdir()
     first, second = (Turns(tmp_path, tmp_path / "room") for _ in range(2))

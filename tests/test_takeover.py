@@ -1,10 +1,11 @@
 """`boostlab init .` in a course that nbgrader has been running."""
 
+import socket
 import stat
 
 import pytest
 from authoring import asserts, essay, new
-from kit import finals, here, save
+from kit import TRUST, finals, here, save
 from term import column, configure
 from test_nbgrader import exported, nbgrader
 
@@ -71,6 +72,7 @@ def test_a_course_with_its_source_elsewhere_is_told_what_to_do(root):
     assert not (root / "boostlab.toml").exists()
 
 
+@pytest.mark.skipif(TRUST, reason="nothing confines here")
 def test_nbgrader_autograde_is_confined_and_keeps_hooks_and_permissions(root):
     configure(
         root,
@@ -87,6 +89,20 @@ def test_nbgrader_autograde_is_confined_and_keeps_hooks_and_permissions(root):
     assert column(root, "bo") == {"test": 0}
     assert (root / "hooks.txt").read_text() == "ps1 1\n" * 4
     assert stat.S_IMODE((root / "autograded/ann/ps1/p.ipynb").stat().st_mode) == 0o444
+
+
+@pytest.mark.slow
+def test_nbgrader_autograde_has_the_choices_of_grade(root):
+    here(root, "init", ".")
+    source = str(root / "source/ps1/p.ipynb")
+    hand_in(root, "bo", ps1(f"def square(x):\n    open({source!r}).read()\n    return x * x"))
+    assert "'jobs'" in nbgrader(root, "autograde", "ps1", "--Boostlab.jobs=0", code=1)
+    nbgrader(root, "autograde", "ps1", "--Boostlab.trust=True", "--Boostlab.jobs=1")
+    assert column(root, "bo") == {"test": 2}
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        cluster = f"--Boostlab.cluster=tcp://127.0.0.1:{unused.getsockname()[1]}"
+        assert "No Dask scheduler answers" in nbgrader(root, "autograde", "ps1", cluster, code=1)
 
 
 def test_another_kernel_is_refused_until_it_is_left_to_nbgrader(root):

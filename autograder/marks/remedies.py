@@ -43,5 +43,6 @@ def _installing(lacks: str) -> str:
 
 
 def _short(path: Path) -> str:
-    """From the working folder, where it lies inside it."""
-    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path)
+    """From the working folder, where it lies inside it. Slashes need no quotes in any shell."""
+    is_inside = path.resolve().is_relative_to(Path.cwd())
+    return Path(os.path.relpath(path) if is_inside else path).as_posix()
