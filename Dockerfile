@@ -1,4 +1,4 @@
-# Confined grading on macOS and Windows. See docs/security.md.
+# Confined grading in a container. See docs/systems.md.
 #   docker build -t boostlab --build-context course=/path/to/my-course .
 #   docker run --rm --network none -v "${PWD}:/private/course" boostlab grade class.zip --out results
 # Without --build-context, the course is the built-in one.

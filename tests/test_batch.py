@@ -13,8 +13,9 @@ import time
 import psutil
 import pytest
 from click.testing import CliRunner
-from kit import arguments, (
+from kit import (
     ROOT,
+    arguments,
     blank,
     boostlab,
     cell,

@@ -6,6 +6,8 @@ import pytest
 from authoring import asserts, editing, essay, handed_in, keep, new, task
 from kit import COURSE, boostlab, cell, changed, code, lab_in, result, save
 
+from autograder import files
+
 MARGIN = """
     import math
 
@@ -239,6 +241,8 @@ def test_a_test_that_cannot_work_stops_the_release(own_course, source, words):
     with editing(own_course) as notebook:
         keep(notebook, "compute_alpha")
         notebook["cells"].append(asserts("odd", 1, source))
+    before = files.contents(own_course / "release")
     done = boostlab("release", cwd=own_course)
-    assert done.returncode == 2 and words in done.stderr
-    assert not lab_in(own_course).release.exists()
+    assert done.returncode == 2
+    assert words in done.stderr
+    assert files.contents(own_course / "release") == before

@@ -233,7 +233,6 @@ def test_the_release_checks_on_its_own(tmp_path):
     assert "A point on the threshold gets `pos`." in run.stdout
 
 
-@pytest.mark.slow
 def test_the_page_on_adding_an_exercise_works(own_course, tmp_path):
     page = (ROOT / "docs/exercises.md").read_text("utf-8")
     solution, checks = re.findall(r"(?s)```python\n(.*?)```", page)[:2]

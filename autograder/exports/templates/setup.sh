@@ -17,7 +17,8 @@ apt_install() {
 find_python() {
     local python
     for python in "$runtime"/python/*/bin/python3 $(type -ap python3 python3.{11..14}); do
-        setpriv --reuid=65534 --regid=65534 --clear-groups "$python" -I -c \
+        # setpriv starts even a program that the user cannot reach, and env does not.
+        setpriv --reuid=65534 --regid=65534 --clear-groups env "$python" -I -c \
             'import ensurepip, sys; assert sys.version_info >= (3, 11); print(sys.executable)' \
             2>/dev/null && return
     done

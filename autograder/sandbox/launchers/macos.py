@@ -1,4 +1,4 @@
-"""How a child gives up its rights, on macOS. See docs/security.md."""
+"""How a child gives up its rights, on macOS. See docs/systems.md."""
 
 import ctypes
 import json
