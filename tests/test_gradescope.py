@@ -138,7 +138,7 @@ def test_setup_and_grading_as_root_without_landlock(archive):
         closed += ["source/kit/autograder/cli.py", "submission_metadata.json", "results/stdout"]
         (root / "results/stdout").write_text("canary")
         act = f"""
-            import pandas, scipy.stats
+            import matplotlib.tri, numpy.fft  # listed, and not loaded before the fork
             assert os.getuid() >= 50_000
             for path, mode in [*((p, "r") for p in {closed!r}), ("results/results.json", "w")]:
                 try:
