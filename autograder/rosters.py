@@ -18,6 +18,7 @@ _FIRST, _LAST = ("first name", "firstname", "given name"), ("last name", "lastna
 _TITLES = (*_ADDRESSES, *_NAMES, *_LAST, *_IDS)
 _GROUPS = ("group", "group name", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
 _NO_GROUP = ("-", "none", "n/a", "default group")
+_SUMS = ("total", "totals", "grand total")  # a spreadsheet's last row
 _UNNAMED = (
     "has no column that names the students. Save it as CSV, with a title such as student, id, "
     "login, email or name, and perhaps group."
@@ -64,7 +65,9 @@ def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
             continue
         if parts := _cells(row, name_parts):
             names.append(" ".join(parts))
-        if known := _cells(row, ids) + names:
+        known = _cells(row, ids) + names
+        is_sum = row is sheet.rows[-1] and plain(row[0]) in _SUMS
+        if known and not is_sum:
             who = Identity(names[0] if names else "", "canvas" if is_canvas else "", number)
             student = student_id(known[0].partition("@")[0])
             people.append(Person(student, who, _keys(known), _group(row, groups)))

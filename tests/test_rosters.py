@@ -102,3 +102,8 @@ def test_a_wrong_roster_is_explained(tmp_path, text, cause):
 def test_a_roster_of_one_column_as_spreadsheets_save_it(tmp_path, text):
     (tmp_path / "roster.csv").write_text(text)
     assert [person.student for person in rosters.read(tmp_path / "roster.csv")] == ["ann", "bo"]
+
+
+def test_a_spreadsheet_s_total_is_no_student(tmp_path):
+    (tmp_path / "roster.csv").write_text("student,group\nann,7\nbo,7\nTotal,14\n")
+    assert [person.student for person in rosters.read(tmp_path / "roster.csv")] == ["ann", "bo"]
