@@ -30,7 +30,9 @@ def of_a_class() -> None:
         few = " ".join(map(str, notebooks[:TRUSTED]))
         trusted = seconds(f"boostlab grade {few} --trust --out trusted", root)
         show(f"grade --trust, {TRUSTED}", trusted, beside=one + (TRUSTED - 1) * further, times=2)
-        show("pytest, one submission", seconds(f"boostlab pytest {notebooks[0]}", root))
+        show(
+            "pytest, the solutions", seconds("boostlab pytest source/adaboost/adaboost.ipynb", root)
+        )
 
         _exports(root, graded_in=whole)
         adjust = f"boostlab adjust {notebooks[1].stem} compute_alpha {{}} --results results"

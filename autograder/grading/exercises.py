@@ -109,20 +109,21 @@ class Exercises:
         return verdict
 
     def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run:
-        name, is_fresh = question.name, not self.definitions.is_running
-        best = self._run_all(self._plan(ways.WAYS[0], name, failed), question, cases)
-        if best.marking.passed:
+        is_fresh = not self.definitions.is_running
+        first = self._run_all(self._plan(ways.WAYS[0], question.name, failed), question, cases)
+        if first.marking.passed:
+            return first
+        plans = list(dict.fromkeys(self._plans(first, failed)))
+        best = self._better(first, [plan for plan in plans if plan != first.plan], question)
+        if is_fresh or best.marking.passed or best.marking.is_explained:
             return best
-        tried = {best.plan}
-        if not (is_fresh or best.marking.is_explained):
-            self.definitions.close()  # other answers may have left their mark on the child
-            tried.clear()
-        for plan in self._plans(best, failed):
-            if plan not in tried and self._differs(plan, best.marking):
-                best = max(best, self._run_all(plan, question, cases), key=self._merit)
-            if best.marking.passed:
-                break
-            tried.add(plan)
+        self.definitions.close()  # other answers may have left their mark on the child
+        return self._better(best, [plan for plan in plans if not plan.as_written], question)
+
+    def _better(self, best: Run, plans: list[Plan], question: Question) -> Run:
+        for plan in plans:
+            if not best.marking.passed and self._differs(plan, best.marking):
+                best = max(best, self._run_all(plan, question, best.marking.cases), key=self._merit)
         return best
 
     def _plans(self, first: Run, failed: set[str]) -> Iterator[Plan]:

@@ -61,6 +61,7 @@ class Written:
             code = code_of(cell.source)
             has_check = any(map(_CHECK.fullmatch, code))
             is_given = code in _given(assignment, notebook) or is_demonstration(cell)
+            is_given |= code[1:] == ("_unpack()",)  # the first cell of any earlier release
             is_kept = not is_given or (cell in wanted and code != code_of(notebook.setup))
             for part in by_statement(cell) if has_check else runnable(program, cell):
                 if check := _CHECK.fullmatch(part.source):

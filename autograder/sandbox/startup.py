@@ -44,7 +44,6 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
         with suppress(Exception):  # the cell that imports it will say what is wrong
             importlib.import_module(name)
     sys.path.insert(0, given.release)
-    sys.dont_write_bytecode = True
     os.chdir(given.release)
     with suppress(Exception):  # the setup cell will say what is wrong
         shell.silence_checks()
@@ -63,6 +62,7 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
 
 def become_child(channel: wire.Channel, setups: Setups, scratch: str) -> NoReturn:
     os.dup2(1, 2)
+    sys.dont_write_bytecode = True
     for name in [name for name in os.environ if not name.startswith(_KEPT)]:
         del os.environ[name]
     os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], scratch))

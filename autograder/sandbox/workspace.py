@@ -36,6 +36,8 @@ class Workspace:
                 _add(folder, name, data)
 
     def _place(self, source: Path, target: Path) -> None:
+        if source.name == "__pycache__":  # a child that is starting may be writing to it
+            return
         is_tooling = source.name.startswith(".") and source.is_dir()  # such as .github
         if self.may_link and (_is_package(source) or is_tooling or source.stat().st_size > LARGE):
             target.symlink_to(source)
