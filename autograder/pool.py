@@ -20,7 +20,7 @@ from autograder.errors import UserError
 
 T = TypeVar("T")
 MOST_JOBS = 8  # by default; each takes about 250 MB
-QUEUED = 3  # tasks for each worker, so that only a few are in memory at a time
+QUEUED = 2  # tasks for each worker, so that only a few are in memory at a time
 
 
 def default_jobs() -> int:

@@ -48,9 +48,10 @@ def of_a_class() -> None:
 def of_a_mooc() -> None:
     with course_copy() as course:
         lifelike.write_class(course.assignment(), course.root / "class", MOOC)
-        whole, memory = seconds_and_memory("boostlab grade class --out results", course.root)
+        whole, rss, pss = seconds_and_memory("boostlab grade class --out results", course.root)
         show(f"grade, {MOOC}", whole)
-        show("  the memory of all its processes", memory, "MB", most=1024)
+        show("  memory, with shared pages counted in each process", rss, "MB", most=1024)
+        show("  memory, with shared pages counted once", pss, "MB", most=1024)
         shutil.rmtree(course.root / "class")
         _exports(course.root, graded_in=whole)
 

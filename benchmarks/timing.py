@@ -65,13 +65,18 @@ def seconds(command: str, folder: Path, runs: int = 1) -> float:
     return sorted(times)[runs // 2]
 
 
-def seconds_and_memory(command: str, folder: Path) -> tuple[float, float]:
-    """With the peak, in MB, of the resident memory of all its processes added together."""
-    start, peak, process = time.perf_counter(), 0, _start(command, folder)
+def seconds_and_memory(command: str, folder: Path) -> tuple[float, float, float]:
+    """With two peaks over all its processes, in MB, on Linux.
+
+    RSS counts a page once for each fork that shares it, and PSS counts it once.
+    """
+    start, rss, pss, process = time.perf_counter(), 0, 0, _start(command, folder)
     while process.poll() is None:
         with suppress(psutil.Error, subprocess.TimeoutExpired):
             top = psutil.Process(process.pid)
-            peak = max(peak, sum(p.memory_info().rss for p in [top, *top.children(True)]))
+            used = [each.memory_full_info() for each in [top, *top.children(recursive=True)]]
+            rss = max(rss, sum(each.rss for each in used))
+            pss = max(pss, sum(each.pss for each in used))
             process.wait(0.5)
     _finish(process)
-    return time.perf_counter() - start, peak / 2**20
+    return time.perf_counter() - start, rss / 2**20, pss / 2**20
