@@ -1,11 +1,13 @@
 """Each student has one final mark, on every page and in every export, or is held."""
 
 import json
+import re
 import zipfile
+from contextlib import chdir
 
 import nbformat
 import pytest
-from kit import finals, here, save
+from kit import ROOT, finals, here, save
 from term import (
     RIGHT_TOO,
     WRONG,
@@ -250,3 +252,15 @@ def test_work_that_canvas_never_had_gets_no_zip_and_is_told_where_its_pages_are(
     assert not (root / "up-feedback.zip").exists()
     assert "results/students/<id>/feedback.html" in said
     assert "Re-Upload" not in said
+
+
+def test_the_page_on_adding_an_export_works(short, tmp_path):
+    page = (ROOT / "docs/development.md").read_text("utf-8")
+    exec(re.findall(r"(?s)```python\n(.*?)```", page)[0], module := {})
+    save(work(), short / "class/ann.ipynb")
+    save(work(prose="Because."), short / "class/bo.ipynb")
+    grade(short, "class")
+    with chdir(short):
+        (said,) = module["export"](short / "results", tmp_path / "out.csv")
+    assert said.endswith("1 of 2 students.")
+    assert (tmp_path / "out.csv").read_text() == "ann,12.0\n"
