@@ -50,8 +50,8 @@ def test_the_figures_on_margins_and_overfitting():
     hits = np.array([weakClassifier_predict(*stump, seen.x) * seen.label for stump in h])
     early, late = ((alpha[:t] @ hits[:t]).min() / alpha[:t].sum() for t in (50, 300))
     errors = training_errors(h, alpha, new.x, new.label)
-    assert f"margin is {early:.3f}. By round 300 it is {late:.2f}." in prose("margins")
-    assert f"from {errors[49]:.1%} to {errors[299]:.1%}" in prose("margins")
+    assert f"margin is {early:.3f}. By round 300 it is {late:.2f}." in prose("on_margins")
+    assert f"from {errors[49]:.1%} to {errors[299]:.1%}" in prose("on_margins")
 
 
 def test_the_edge_stump_is_constant():
