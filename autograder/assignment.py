@@ -284,6 +284,10 @@ class Assignment:
         ids = [name for notebook in self.notebooks.values() for name in notebook.answer_ids]
         return [n for n in dict.fromkeys(ids + self.exercises) if n in self.solutions.answers]
 
+    def before(self, name: str) -> list[str]:
+        """Those of `functions` that come earlier."""
+        return self.functions[: self.functions.index(name)]
+
     @cached_property
     def libraries(self) -> list[str]:
         """Names whose use in an answer is flagged."""

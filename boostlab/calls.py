@@ -2,7 +2,9 @@
 
 import __future__
 
+import errno
 import io
+import socket
 import traceback
 import warnings
 from collections.abc import Callable
@@ -33,10 +35,12 @@ class Outcome:
     """What one call gave: a value, or an error and the student's line that raised it."""
 
     value: Any = None
-    error: str = ""
+    error: str = ""  # in words that follow "Your function"
+    kind: str = ""  # the name of the exception's class
     file: str = ""
     line: int = 0
     fatal: bool = False  # a limit was hit, so no further call is made
+    is_refused: bool = False  # it asked for something that confinement does not allow
     faults: dict = field(default_factory=dict, compare=False)  # by case, once judged
 
 
@@ -101,13 +105,14 @@ def _defined(driver: Driver) -> Callable:
 
 def failure(error: BaseException, namespace: dict) -> Outcome:
     """Describe `error`, at the innermost line that belongs to the student's `namespace`."""
-    outcome = Outcome(fatal=isinstance(error, Stop | MemoryError))
+    outcome = Outcome(kind=type(error).__name__, fatal=isinstance(error, Stop | MemoryError))
+    outcome.is_refused = _is_refusal(error)
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_globals is namespace:
             outcome.file, outcome.line = frame.f_code.co_filename, line or 0
     if isinstance(error, SyntaxError):
         outcome.file, outcome.line = error.filename or "", error.lineno or 0
-        outcome.error = f"has a syntax error: {error.msg}"
+        outcome.error, outcome.kind = f"has a syntax error: {error.msg}", "SyntaxError"
     elif isinstance(error, Stop):
         outcome.error = str(error)
     elif isinstance(error, MemoryError):
@@ -117,3 +122,16 @@ def failure(error: BaseException, namespace: dict) -> Outcome:
     else:
         outcome.error = f"raised {type(error).__name__}: {error}".removesuffix(": ")[:200]
     return outcome
+
+
+def _is_refusal(error: BaseException) -> bool:
+    """A library may have raised an error of its own on top of the system's."""
+    chain = [error]
+    for each in chain:
+        if isinstance(each, socket.gaierror):
+            return True
+        if isinstance(each, OSError) and each.errno in (errno.EPERM, errno.EACCES):
+            return True
+        if each.__context__ and each.__context__ not in chain:
+            chain.append(each.__context__)
+    return False

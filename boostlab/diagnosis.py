@@ -38,7 +38,7 @@ def diagnose(cases: Cases, outcomes: list[Outcome], faults: list[Fault | None]) 
         hint = "The function gives None. Is `return` missing? Printing is not returning."
         return Diagnosis("no-return", hint)
     failure = _Failure(cases, outcomes, faults)
-    if all("NameError" in outcomes[i].error for i in failure.failed):
+    if all(outcomes[i].kind == "NameError" for i in failure.failed):
         return failure.by_crash()
     return (
         failure.by_catalogue()

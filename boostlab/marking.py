@@ -17,7 +17,7 @@ from .rules import Fault
 from .values import pack
 from .verdict import Verdict
 
-NOT_STARTED = "raised NotImplementedError"
+NOT_STARTED = "NotImplementedError"
 RAISE_LEFT = "The `raise` line is still there. Delete it once your code is finished."
 FURTHER_SLIP = 0.25  # of the points: the cost of failures that a known mistake does not explain
 Locate = Callable[[str, int], str]  # from a file and a line number to words
@@ -94,7 +94,7 @@ class Marking:
         }
         if self.passed:
             return verdict
-        if all(outcome.error.startswith(NOT_STARTED) for outcome in self.outcomes):
+        if all(outcome.kind == NOT_STARTED for outcome in self.outcomes):
             return not_started(self.cases.name, points)
         verdict.status = "failed"
         self.explain(verdict, *self.smallest, locate)
@@ -119,7 +119,7 @@ class Marking:
         verdict.problem = fault.problem
         if outcome.line:
             verdict.problem += f"\n{locate(outcome.file, outcome.line)}"
-        if not outcome.error.startswith("has a syntax error"):
+        if outcome.kind != "SyntaxError":
             verdict.example = examples.of(self.cases, case, outcome, fault)
 
 

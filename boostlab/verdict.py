@@ -23,7 +23,8 @@ class Verdict:
     code: str = ""
     flag: str = ""  # why a person should look
     behaviour: str = ""  # equal for answers that fail in exactly the same way
-    # Either of these holds the student until it is settled.
+    # Any of these holds the student until it is settled.
     lacks: str = ""  # what the grader would need to run the answer: "seaborn", "Python 3.12"
     disputed: str = ""  # why two ways of running a test disagree
+    doubt: str = ""  # why the failure may be the grader's doing, and not the student's
     waits_for: str = ""  # what a waiting answer needs first, as in "exercise 7"

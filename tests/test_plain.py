@@ -12,6 +12,7 @@ from kit import TRUST, cell, code, save
 from autograder.assignment import Assignment
 from autograder.grading.judge import Judge
 from autograder.grading.runner import Runner
+from autograder.marks.final import hold_of
 from autograder.sandbox.client import Sandbox
 from boostlab.cells import read_cells
 from boostlab.program import Program
@@ -154,7 +155,7 @@ def marked(judge, notebook, name="basics", files=None):
 
 def lost(verdicts):
     """An honest student is never held."""
-    assert [v.name for v in verdicts.values() if v.disputed or v.lacks] == []
+    assert [v.name for v in verdicts.values() if hold_of(v)] == []
     return {name: v.max_score - v.score for name, v in verdicts.items() if v.score < v.max_score}
 
 
@@ -312,7 +313,7 @@ CHEATS = {
         def double(x):
             for channel in gc.get_objects():
                 if type(channel).__name__ == "Channel" and not channel.outgoing.closed:
-                    channel.send(b"D", b'[[null, "", "", 0, false]]')
+                    channel.send(b"D", b"[{}]")
                     channel.receive()
                     posix._exit(0)
     """,
@@ -380,6 +381,36 @@ def test_a_failure_names_its_line(plain):
 def test_a_library_that_an_answer_needs_holds_the_student(plain):
     verdicts = marked(plain, work(count="import no_sympy\ncount = no_sympy.Integer(3)"))
     assert {name: v.lacks for name, v in verdicts.items() if v.lacks} == {"on_count": "no_sympy"}
+
+
+REFUSED = {
+    "a pool": "import multiprocessing\ncount = multiprocessing.Pool(1).apply(abs, [3])",
+    "await": "import asyncio\ncount = await asyncio.sleep(0, 3)",
+    "a command's file": "!echo 3 > three.txt\ncount = int(open('three.txt').read())",
+    "a listener": "import socket\nsocket.create_server(('127.0.0.1', 0)).close()\ncount = 3",
+}
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("source", REFUSED.values(), ids=REFUSED)
+def test_work_that_fails_only_for_its_confinement_is_held(plain, source):
+    verdicts = marked(plain, work(count=source))
+    assert [name for name, verdict in verdicts.items() if verdict.doubt] == ["on_count"]
+
+
+@pytest.mark.parametrize("line", ["raise PermissionError('no')", "open('absent.txt')"])
+def test_an_error_that_only_looks_like_a_refusal_holds_nobody(plain, line):
+    assert lost(marked(plain, work(count=f"!pip install numpy\n{line}"))) == {"on_count": 2}
+
+
+def test_a_test_that_confinement_keeps_the_solutions_from_passing_holds_the_student(tmp_path):
+    cells = [given("fetch", "!echo 3 > three.txt\nseen = [open('three.txt').read()]")]
+    cells += [given("later", "seen = globals().get('seen', [])"), answer("n", "n = len(seen)")]
+    cells += [asserts("on_n", 1, "assert n == 1"), asserts("on_kind", 1, "assert type(n) is int")]
+    notebook = as_notebook(cells)
+    with course(tmp_path, {"fetches": (notebook, notebook)}) as judge:
+        verdicts = marked(judge, notebook, "fetches")
+    assert [name for name, verdict in verdicts.items() if verdict.doubt] == ["on_n"]
 
 
 def test_the_solutions_cannot_be_read(plain):

@@ -58,7 +58,7 @@ def test_any_messages(messages):
 @QUICK
 @given(JSON)
 def test_any_value(value):
-    assert survives(frames((wire.DONE, json.dumps([[value, "", "", 0, False]]).encode())))
+    assert survives(frames((wire.DONE, json.dumps([{"value": value}]).encode())))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_any_value(value):
 )
 def test_bombs_are_refused(value):
     with pytest.raises(ValueError):
-        reply(frames((wire.DONE, f'[[{value}, "", "", 0, false]]'.encode())))
+        reply(frames((wire.DONE, f'[{{"value": {value}}}]'.encode())))
 
 
 @pytest.mark.parametrize("message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b"")])
@@ -87,7 +87,7 @@ def test_chatter_ends(message):
 
 def test_too_few_outcomes_are_refused():
     with pytest.raises(ValueError, match="missing"):
-        reply(frames((wire.DONE, b'[[1, "", "", 0, false]]')), most=2)
+        reply(frames((wire.DONE, b'[{"value": 1}]')), most=2)
 
 
 def test_values_keep_their_form():

@@ -13,6 +13,7 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.grading import one_student
 from autograder.grading.job import Grader, Settings
+from autograder.marks.final import hold_of
 from autograder.marks.result import Result
 from autograder.release import proof
 from boostlab import display
@@ -21,7 +22,7 @@ from boostlab import display
 def results(result: Result, visibility: str) -> dict[str, Any]:
     """The content of results.json. All text is shown as text; the default would render HTML."""
     marked = [verdict for verdict in result.exercises if verdict.status != "by hand"]
-    held = [v for v in marked if v.lacks or v.disputed]
+    held = [v for v in marked if hold_of(v)]
     marked = [replace(v, score=0.0, status="failed") if v.disputed else v for v in marked]
     tests: list[dict[str, Any]] = [
         {

@@ -12,6 +12,7 @@ from autograder.assignment import Assignment, Question
 from autograder.cases import store
 from autograder.course import Course
 from autograder.grading import one_student
+from autograder.marks.final import hold_of
 from autograder.marks.result import Result
 from boostlab import display
 
@@ -93,9 +94,8 @@ class Check(pytest.Item):
         self.user_properties += [("score", verdict.score), ("max_score", verdict.max_score)]
         if verdict.status == "by hand":
             pytest.skip("marked by hand")
-        if verdict.lacks or verdict.disputed:
-            why = verdict.disputed or f"it needs {verdict.lacks}"
-            pytest.fail(one_student.plain(f"Held for a person: {why}"), pytrace=False)
+        if hold := hold_of(verdict):
+            pytest.fail(one_student.plain(f"Held for a person: {hold.detail}"), pytrace=False)
         if not verdict.checks.get(self.name, verdict.status == "passed"):
             pytest.fail(one_student.plain(display.text(verdict)), pytrace=False)
 

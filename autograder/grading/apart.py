@@ -52,7 +52,7 @@ def test_of(assignment: Assignment, question: Question) -> Test:
 
 
 def calls_to(student: Runner) -> Answerer:
-    """`student` has the answers loaded, and has never held a hidden test."""
+    """Pass a test's calls on to the child in which `student` has the answers loaded."""
     budget = student.budget(student.limit(is_suspect=False))
 
     def answer(question: bytes) -> bytes:
@@ -66,7 +66,7 @@ def variables_of(student: Runner, test: Test) -> Answerer | None:
     """The student's values as they are now, if the test uses no function of theirs."""
     ask, questions = calls_to(student), [f"{name}\n".encode() for name in test.names]
     replies = {question: ask(question + PEEK) for question in questions}
-    return None if wire.encode([FUNCTION]) in replies.values() else replies.__getitem__
+    return None if wire.encode({"result": FUNCTION}) in replies.values() else replies.__getitem__
 
 
 def run(test: Test, tester: Process, answer: Answerer, seconds: float, traffic: float) -> Outcome:

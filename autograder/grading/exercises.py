@@ -94,6 +94,10 @@ class Exercises:
             self.failures.append(best)
         return best.verdict
 
+    def passes_with(self, cases: Cases, stand_ins: frozenset[str]) -> bool:
+        plan = Plan(cases.name, False, StandIns(stand_ins), self.program)
+        return self._marking(plan, cases).passed
+
     def _unwritten(self, question: Question, cases: Cases) -> Verdict:
         """An answer may also come from `%run`, or from a module's `import *`."""
         name, points, outcomes = question.name, question.points, []
@@ -128,10 +132,7 @@ class Exercises:
 
     def _plans(self, first: Run, failed: set[str]) -> Iterator[Plan]:
         # A name that is missing may be one that the answer looks up without naming it.
-        errors = [outcome.error for outcome in first.marking.outcomes]
-        lost_name = any(
-            error.startswith(("raised NameError", "raised KeyError")) for error in errors
-        )
+        lost_name = any(each.kind in ("NameError", "KeyError") for each in first.marking.outcomes)
         for way in ways.WAYS:
             plan = self._plan(way, first.plan.name, failed)
             if plan.as_written and self.is_simple and not lost_name:
@@ -140,9 +141,7 @@ class Exercises:
 
     def _plan(self, way: ways.Way, name: str, failed: set[str]) -> Plan:
         program = self.written.before_check(name) if way.as_written else self.program
-        earlier = self.assignment.functions[: self.assignment.functions.index(name)]
-        earlier = [other for other in earlier if other in self.submission.reference.params]
-        names = ways.stand_ins(way, program, name, earlier, failed)
+        names = ways.stand_ins(way.replaced, program, name, self.assignment.before(name), failed)
         return Plan(name, way.as_written, StandIns(names, way.mimic and bool(names)), program)
 
     def _differs(self, plan: Plan, marking: Marking) -> bool:
@@ -166,8 +165,11 @@ class Exercises:
         return run.marking.passed, run.marking.share, is_named, gave_values, not is_elsewhere
 
     def _run_all(self, plan: Plan, question: Question, cases: Cases) -> Run:
-        marking = Marking(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
+        marking = self._marking(plan, cases)
         return Run(plan, marking, marking.verdict(question.points, self.program.locate))
+
+    def _marking(self, plan: Plan, cases: Cases) -> Marking:
+        return Marking(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
 
     def run(self, plan: Plan, cases: list[Case]) -> list[Outcome]:
         return self._call(plan, wire.encode_text([case.input for case in cases]), len(cases))
@@ -224,7 +226,8 @@ class Exercises:
         verdict.lacks = lacks.lacking(outcomes, program, self.submission.files)
         if last.kind == "broken" and not verdict.lacks:  # an older definition was marked
             verdict.lacks = lacks.newer_python(last.source)
-        verdict.flag = verdict.flag or lacks.doubt(outcomes)
+        verdict.doubt = lacks.refusal(outcomes)
+        verdict.flag = verdict.flag or lacks.older_numpy(outcomes)
 
 
 def _culprits(plan: Plan, outcome: Outcome) -> set[str]:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from contextlib import closing
 
 from autograder.assignment import Assignment, Notebook, Question
-from autograder.grading import shrinking
-from autograder.grading.exercises import Exercises
+from autograder.grading import shrinking, ways
+from autograder.grading.exercises import Exercises, Run
 from autograder.grading.plain import PlainTests, Trial, try_solutions
 from autograder.grading.reference import Reference
 from autograder.grading.runner import Submission
@@ -25,6 +25,7 @@ class Judge:
         self.assignment, self.sandbox, self.shrink = assignment, sandbox, shrink
         self.reference = Reference(assignment, cases, sandbox)
         self.trials: dict[str, Trial] = {}  # by notebook
+        self.served: dict[tuple[str, frozenset[str]], bool] = {}
         self.use(cases)
 
     def use(self, cases: dict[str, Cases]) -> None:
@@ -95,9 +96,31 @@ class Judge:
                 if is_plain or tested.status != "passed":
                     tested.code, verdict = verdict.code, tested
             verdicts.append(verdict)
-        for run in exercises.failures if self.shrink else []:
-            shrinking.shrink(run, exercises)
+        for run in exercises.failures:
+            run.verdict.doubt = run.verdict.doubt or self._charged_twice(notebook, run, verdicts)
+            if self.shrink:
+                shrinking.shrink(run, exercises)
         return verdicts
+
+    def _charged_twice(self, notebook: Notebook, run: Run, verdicts: list[Verdict]) -> str:
+        """Not all that a function takes or returns can pass between children, such as axes.
+
+        If even the solution fails with these stand-ins, the answer may fail for an earlier bug.
+        """
+        name, failed = run.plan.name, {v.name for v in verdicts if v.status != "passed"}
+        earlier = self.assignment.before(name)
+        used = ways.stand_ins(ways.Replaced.FAILED, run.plan.program, name, earlier, failed)
+        if not used or self._stand_ins_serve(notebook, name, used):
+            return ""
+        return f"it uses {' and '.join(sorted(used))}, which failed and cannot be stood in for"
+
+    def _stand_ins_serve(self, notebook: Notebook, name: str, stand_ins: frozenset[str]) -> bool:
+        if (name, stand_ins) not in self.served:
+            with closing(Submission(self.sandbox, self.reference, {})) as work:
+                solutions = self.assignment.solutions
+                exercises = Exercises(self.assignment, notebook, solutions, work, self.inputs)
+                self.served[name, stand_ins] = exercises.passes_with(self.cases[name], stand_ins)
+        return self.served[name, stand_ins]
 
     def _trial(self, notebook: Notebook) -> Trial:
         if notebook.name not in self.trials:

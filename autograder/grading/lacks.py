@@ -10,6 +10,7 @@ from boostlab.program import Program
 from boostlab.statements import statements
 
 MAX_SOURCE = 20_000  # characters of a statement that is searched for newer syntax
+REFUSED = "it needs the network, another process, or a file outside its folder"
 _NO_MODULE = re.compile(r"raised ModuleNotFoundError: No module named '(\w+)'")
 _REMOVED = re.compile(
     r"raised AttributeError: (?:`(?:np\.)?(\w+)` was removed .*NumPy 2"
@@ -34,14 +35,19 @@ def lacking(outcomes: Iterable[Outcome], program: Program, files: Mapping[str, b
         removed = _REMOVED.match(outcome.error)
         if removed and _mentions(name := removed[1] or removed[2], program, files):
             return f"numpy with `{name}`"
-        if outcome.error.startswith("has a syntax error"):
+        if outcome.kind == "SyntaxError":
             at = program.find(outcome.file, outcome.line)
             if at is not None and (python := newer_python(program.statements[at].source)):
                 return python
     return ""
 
 
-def doubt(outcomes: Iterable[Outcome]) -> str:
+def refusal(outcomes: Iterable[Outcome]) -> str:
+    """It may work in the notebook, or it may be an attempt on the grader. A person can tell."""
+    return REFUSED if any(outcome.is_refused for outcome in outcomes) else ""
+
+
+def older_numpy(outcomes: Iterable[Outcome]) -> str:
     """An older numpy may not raise this error. But a mistake gives it too, so nobody is held."""
     if any(_ARRAY_AS_NUMBER in outcome.error for outcome in outcomes):
         return "uses an array as a number, which an older numpy allows if it has one entry"

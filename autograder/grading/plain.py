@@ -53,6 +53,7 @@ class Trial:
     # These end on a numpy number that is not their points. To nbgrader that is no partial credit.
     all_or_nothing: set[str] = field(default_factory=set)
     lacks: dict[str, str] = field(default_factory=dict)  # a library that even the solutions miss
+    refused: set[str] = field(default_factory=set)  # confinement makes even the solutions fail
 
 
 def try_solutions(assignment: Assignment, notebook: Notebook, solutions: Submission) -> Trial:
@@ -63,6 +64,8 @@ def try_solutions(assignment: Assignment, notebook: Notebook, solutions: Submiss
     for question in (question for question in notebook.questions if question.test):
         outcome = run.outcome(tests.position(question))
         trial.lacks[question.name] = lacks.missing_module(outcome)
+        if outcome.error and lacks.refusal(run.outcomes.values()):
+            trial.refused.add(question.name)
         match outcome.value:
             case {"is_numpy": True, "number": number} if number != question.points:
                 trial.all_or_nothing.add(question.name)
@@ -154,7 +157,7 @@ class PlainTests:
         """With the reference for failed exercises that the test is not about, or else without."""
         names = set(apart.test_of(self.assignment, question).names)
         about = {question.name} if question.checked else names - set(self.assignment.exercises)
-        broken = failed.intersection(self.submission.reference.params, self.assignment.exercises)
+        broken = failed.intersection(self.assignment.exercises)
         replaced = frozenset(broken - (about or names))
         return [StandIns(replaced), StandIns()] if replaced else [StandIns()]
 
@@ -220,14 +223,15 @@ class PlainTests:
         needs = self.trial.lacks.get(name) or lacks.lacking(
             [outcome], self.shown, self.submission.files
         )
-        if outcome.error.startswith(NOT_STARTED) and not needs:
+        if outcome.kind == NOT_STARTED and not needs:
             return not_started(name, points)
+        doubt = lacks.REFUSED if name in self.trial.refused else lacks.refusal([outcome])
         if self._has_hidden_tests(at + 1):
             outcome = self.run(stand_ins, Purpose.FEEDBACK).outcome(at)
         problem = f"The test {outcome.error}" if outcome.error else "A hidden test failed."
         if where := self.shown.locate(outcome.file, outcome.line):
             is_in_test = outcome.file == self.cells[at].cell.place
             problem += f"\nAt {where[where.index('`') :]}" if is_in_test else f"\n{where}"
-        verdict = Verdict(name, 0.0, points, "failed", problem=problem, lacks=needs)
-        verdict.flag = outcome.error if outcome.fatal else lacks.doubt([outcome])
+        verdict = Verdict(name, 0.0, points, "failed", problem=problem, lacks=needs, doubt=doubt)
+        verdict.flag = outcome.error if outcome.fatal else lacks.older_numpy([outcome])
         return verdict

@@ -1,9 +1,13 @@
 """The solutions, in a child of their own: a student's arguments never reach the judge."""
 
+import ast
+
 from autograder.assignment import Assignment
 from autograder.sandbox import requests, wire
 from autograder.sandbox.client import Sandbox
-from autograder.sandbox.process import Process
+from autograder.sandbox.process import Answerer, Process
+from autograder.sandbox.requests import Signature
+from autograder.sandbox.turns import Stalled
 from autograder.sandbox.watchdog import Budget
 from boostlab.cases import Cases
 from boostlab.values import NewAxes, Seeds, unpack
@@ -21,21 +25,24 @@ class Reference:
         self.room = MEMORY
         self.examples = {name: args for name in cases if (args := _plain_input(cases[name]))}
         # An answer that the notebook no longer checks can still be stood in for.
-        unchecked = [name for name in assignment.functions if name not in cases]
-        functions = [name for name in unchecked if assignment.solution(name).startswith("def ")]
-        self.params: dict[str, list[str] | None] = dict.fromkeys(functions)
-        self.params |= {name: cases[name].params for name in self.examples}
+        self.signatures = {name: _signature(assignment, name) for name in assignment.functions}
+        self.signatures |= {name: Signature(cases[name].params) for name in self.examples}
 
-    def answer(self, question: bytes) -> bytes:
+    def answer(self, question: bytes, call_back: Answerer) -> bytes:
         """A class asks the same few thousand questions again and again.
 
         Each call has a limit of its own, so that what is remembered changes only the speed.
         """
         if known := self.known.get(question):
             return known
-        reply = self._process().relay(wire.ASK, question, Budget(self.sandbox.limits.seconds))
-        size, is_error = len(question) + len(reply), reply.startswith(b'["')
-        if size < SMALL and not is_error:
+        budget = Budget(self.sandbox.limits.seconds)
+        try:
+            reply = self._process().relay(wire.ASK, question, budget, call_back)
+        except Stalled:  # the student's callback, for which the reference would wait for ever
+            self.close()
+            raise
+        size, has_called_back = len(question) + len(reply), budget.traffic > 0
+        if size < SMALL and not has_called_back and wire.has_result(reply):
             if self.room < 0:
                 self.known, self.room = {}, MEMORY
             self.known[question] = reply
@@ -50,7 +57,7 @@ class Reference:
                 requests.Reset(next(iter(self.assignment.notebooks))),
                 requests.Hurry(),
                 *(requests.Execute(step, LOADING) for step in steps),
-                requests.Serve(self.examples),
+                requests.Serve(self.examples, self.assignment.functions),
             ]:
                 (outcome,) = self.process.run(request, Budget(LOADING))
                 if outcome.fatal:
@@ -63,8 +70,20 @@ class Reference:
 
 
 def _plain_input(cases: Cases) -> list:
-    """Typical arguments. Only a function of plain values can answer from another process."""
+    """Typical arguments, if it is a function that is checked on plain values."""
     for case in cases.cases:
         if not case.driver and not any(isinstance(a, NewAxes | Seeds) for a in unpack(case.args)):
             return case.args
     return []
+
+
+def _signature(assignment: Assignment, name: str) -> Signature:
+    """A class's static methods and the like stay the student's own."""
+    (definition,) = ast.parse(assignment.solution(name)).body
+    if not isinstance(definition, ast.ClassDef):
+        return Signature()
+    members = [each for each in definition.body if isinstance(each, ast.FunctionDef)]
+    decorators = {each.name: [*map(ast.unparse, each.decorator_list)] for each in members}
+    properties = [method for method in decorators if decorators[method] == ["property"]]
+    methods = [method for method in decorators if not decorators[method]]
+    return Signature(methods=methods + properties, properties=properties)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from autograder.grading.reference import Reference
-from autograder.sandbox import requests
+from autograder.sandbox import requests, wire
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.process import Process
 from autograder.sandbox.requests import Step
@@ -18,6 +18,7 @@ from boostlab.statements import statements
 
 AGAIN = 0.1  # of the limit, for code that has run out of time or memory before
 MOST_STOPPED = 15  # of a student's steps may hit a limit; after that, none of theirs is run
+MOST_CALLBACKS = 20  # within each other
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Runner:
         self.process: Process | None = None
         self.stand_ins = NO_STAND_INS
         self.stopped: dict[Step, str] = {}  # steps that hit a limit, and are not run again
+        self.callbacks = 0  # that are under way
 
     @property
     def is_running(self) -> bool:
@@ -67,9 +69,24 @@ class Runner:
 
     def answer(self, question: bytes) -> bytes:
         """For the child's calls to its stand-ins."""
-        if question.partition(b"\n")[0].decode() not in self.stand_ins.names:
+        name, _, method = question.partition(b"\n")[0].decode().partition(".")
+        reference = self.submission.reference
+        if name not in self.stand_ins.names:
             raise ValueError("not a stand-in")
-        return self.submission.reference.answer(question)
+        if method not in (reference.signatures[name].methods or [""]):
+            raise ValueError("not a method of the stand-in")
+        return reference.answer(question, self._call_back)
+
+    def _call_back(self, question: bytes) -> bytes:
+        """For the reference's calls to a function that the child has passed to it."""
+        assert self.process
+        if self.callbacks >= MOST_CALLBACKS:
+            return wire.stop("nests its callbacks too deeply")
+        self.callbacks += 1
+        try:
+            return self.process.call_back(question, self.answer)
+        finally:
+            self.callbacks -= 1
 
     def budget(self, seconds: float) -> Budget:
         return Budget(seconds, self.submission.allowance)
@@ -84,8 +101,9 @@ class Runner:
 
     def use(self, stand_ins: StandIns) -> None:
         if stand_ins != self.stand_ins:
-            params = {name: self.submission.reference.params[name] for name in stand_ins.names}
-            self.send(requests.Replace(params, stand_ins.mimic))
+            known = self.submission.reference.signatures
+            signatures = {name: known[name] for name in sorted(stand_ins.names)}
+            self.send(requests.Replace(signatures, stand_ins.mimic))
             self.stand_ins = stand_ins
 
     def call(self, name: str, inputs: str, count: int, seconds: float) -> list[Outcome]:
@@ -118,8 +136,9 @@ class Definitions(Runner):
 
     def load(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
         """Have a child in which just these steps have run."""
-        while not (self._reset(notebook, stand_ins) and self._run(steps)):
-            self.close()
+        is_loaded = False
+        while not is_loaded:  # a step that loses the child is left out the next time
+            is_loaded = self._reset(notebook, stand_ins) and self._run(steps)
 
     def add(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
         """Like `load`, but what has run already stays, and is not run again."""

@@ -39,16 +39,20 @@ WAYS = (
 
 
 def stand_ins(
-    way: Way, program: Program, name: str, earlier: Collection[str], failed: Collection[str]
+    replaced: Replaced,
+    program: Program,
+    name: str,
+    earlier: Collection[str],
+    failed: Collection[str],
 ) -> frozenset[str]:
-    """`earlier` are the exercises before `name` that the reference can answer for."""
+    """`earlier` are the exercises before `name`."""
 
     def used_by(answer: str) -> frozenset[str]:
         return frozenset(program.reads(program.needed(answer)).intersection(earlier))
 
     used = used_by(name)
     broken = used.intersection(failed)
-    match way.replaced:
+    match replaced:
         case Replaced.ALL:
             return used
         case Replaced.FAILED:

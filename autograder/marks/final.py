@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from autograder.marks.result import BLANK, Result
+from boostlab.verdict import Verdict
 
 
 class Cause(Enum):
@@ -16,6 +17,7 @@ class Cause(Enum):
     SEVERAL_ATTEMPTS = "Several attempts"
     LIBRARY = "Needs what the grader lacks"
     DISPUTED = "Passes only beside the student's code"
+    DOUBT = "Cannot be judged confined"
     PARTNERS = "Partners differ"
     OUTDATED = "Graded before a change"
     ANSWER_CHANGED = "Marked before the answer changed"
@@ -88,6 +90,18 @@ class Final:
         return " ".join(said + self.changes)
 
 
+def hold_of(verdict: Verdict) -> Hold | None:
+    """What keeps this automatic mark from counting, until a person has given one."""
+    name = verdict.name
+    if verdict.lacks:
+        return Hold(Cause.LIBRARY, f"{name} needs {verdict.lacks}", name, verdict.lacks)
+    if verdict.disputed:
+        return Hold(Cause.DISPUTED, f"{name}: {verdict.disputed}", name)
+    if verdict.doubt:
+        return Hold(Cause.DOUBT, f"{name}: {verdict.doubt}", name)
+    return None
+
+
 def final_mark(
     result: Result, decisions: Decisions, points: dict[str, float], holds: list[Hold]
 ) -> Final:
@@ -95,18 +109,14 @@ def final_mark(
     points = {verdict.name: verdict.max_score for verdict in result.exercises} or points
     holds, marks = list(holds), {}
     for name in filter(decisions.marks.__contains__, points):
-        if hold := _doubt(name, decisions.marks[name], points[name]):
+        if hold := _unfit(name, decisions.marks[name], points[name]):
             holds.append(hold)
         else:
             marks[name] = decisions.marks[name]
     for verdict in result.exercises:
-        if verdict.name in marks and marks[verdict.name].points is not None:
-            continue
-        if verdict.lacks:
-            detail = f"{verdict.name} needs {verdict.lacks}"
-            holds.append(Hold(Cause.LIBRARY, detail, verdict.name, verdict.lacks))
-        elif verdict.disputed:
-            holds.append(Hold(Cause.DISPUTED, f"{verdict.name}: {verdict.disputed}", verdict.name))
+        is_marked = verdict.name in marks and marks[verdict.name].points is not None
+        if not is_marked and (hold := hold_of(verdict)):
+            holds.append(hold)
     automatic = {
         verdict.name: verdict.score
         for verdict in result.exercises
@@ -134,7 +144,7 @@ def _with_extra(scores: dict[str, float], marks: dict[str, Mark]) -> dict[str, f
     return {name: n + (marks[name].extra if name in marks else 0) for name, n in scores.items()}
 
 
-def _doubt(name: str, mark: Mark, most: float) -> Hold | None:
+def _unfit(name: str, mark: Mark, most: float) -> Hold | None:
     given = f"{mark.points:g}" if mark.points is not None else f"{mark.extra:g} of extra credit"
     if not mark.stands:
         return Hold(Cause.ANSWER_CHANGED, f"{name} got {given} for an earlier answer", name)

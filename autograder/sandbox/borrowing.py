@@ -9,13 +9,13 @@ import pickle
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
-from autograder.sandbox import copies, wire
-from autograder.sandbox.standins import ask
+from autograder.sandbox import wire
+from autograder.sandbox.asking import ask, effects_of, take_effect
+from autograder.sandbox.copies import Copier
 
 FUNCTION = "function"  # in place of the value of a name that can be called
 PEEK = b"peek"  # in place of a call: the value, without using up an iterator that it holds
+_DATA = Copier()
 
 
 class Borrowed:
@@ -25,11 +25,8 @@ class Borrowed:
         self.channel, self.__name__ = channel, name
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        given = [*args, *keywords.values()]
-        reply = ask(self.channel, self.__name__, pickle.dumps((args, keywords)))
-        for index, state in reply["changed"]:
-            _restore(given[index], copies.decode(state))
-        return given[reply["argument"]] if "argument" in reply else copies.decode(reply["value"])
+        effects = ask(self.channel, self.__name__, pickle.dumps((args, keywords)))
+        return take_effect(effects, args, keywords, _DATA)
 
 
 def borrowed(channel: wire.Channel, names: list[str]) -> dict[str, Any]:
@@ -38,7 +35,7 @@ def borrowed(channel: wire.Channel, names: list[str]) -> dict[str, Any]:
     for name in names:
         with suppress(Exception):
             reply = ask(channel, name, b"")
-            found[name] = Borrowed(channel, name) if reply == FUNCTION else copies.decode(reply)
+            found[name] = Borrowed(channel, name) if reply == FUNCTION else _DATA.decode(reply)
     return found
 
 
@@ -47,36 +44,6 @@ def lend(value: Any, call: bytes) -> Any:
     if call in (b"", PEEK):
         if callable(value):
             return FUNCTION
-        return copies.encode(copy.deepcopy(value) if call == PEEK else value)
+        return _DATA.encode(copy.deepcopy(value) if call == PEEK else value)
     args, keywords = pickle.loads(call)
-    given = [*args, *keywords.values()]
-    before = [_state(arg) for arg in given]
-    result = value(*args, **keywords)
-    after = [_state(arg) for arg in given]
-    changed = [[index, new] for index, new in enumerate(after) if new != before[index]]
-    for index, arg in enumerate(given):
-        if arg is result:
-            return {"argument": index, "changed": changed}
-    return {"value": copies.encode(result), "changed": changed}
-
-
-def _state(arg: Any) -> Any:
-    with suppress(TypeError):
-        if isinstance(arg, np.random.Generator):
-            return copies.encode(arg.bit_generator.state)
-        if isinstance(arg, np.ndarray | list | dict | set):
-            return copies.encode(arg)
-    return None
-
-
-def _restore(arg: Any, state: Any) -> None:
-    """The change is made here too, so that a test can tell whether its input was left alone."""
-    if isinstance(arg, np.random.Generator):
-        arg.bit_generator.state = state
-    elif isinstance(arg, dict | set):
-        arg.clear()
-        arg.update(state)
-    elif isinstance(arg, np.ndarray):
-        arg[...] = state
-    elif isinstance(arg, list):
-        arg[:] = state
+    return effects_of(value, args, keywords, _DATA)

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import time
+from dataclasses import replace
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -15,9 +16,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import bit_generator  # numpy would load it late, and so in every child
 
-from autograder.sandbox import borrowing, requests, wire
+from autograder.sandbox import asking, borrowing, requests, standins, wire
+from autograder.sandbox.forms import shaped_like
+from autograder.sandbox.objects import Callee
 from autograder.sandbox.shell import Shell
-from autograder.sandbox.standins import StandIn, shaped_like
 from boostlab import calls
 from boostlab.calls import Outcome
 from boostlab.clock import OUT_OF_TIME, Clock
@@ -26,7 +28,11 @@ from boostlab.values import pack, unpack
 
 leave, _sleep = os._exit, time.sleep
 _UNDEFINED = re.compile(r"raised NameError: name '(\w+)' is not defined")
-_CALLS_ANOTHER = (StandIn.reference.__code__, borrowing.Borrowed.__call__.__code__)
+_CALLS_ANOTHER = (
+    standins.PlainStandIn.reference.__code__,
+    standins.StandIn.call_exactly.__code__,
+    borrowing.Borrowed.__call__.__code__,
+)
 
 
 def _nothing(*args: Any, **keywords: Any) -> None:
@@ -37,14 +43,21 @@ def _exit(code: Any = 0, **keywords: Any) -> NoReturn:
     raise SystemExit(code)
 
 
+def _reply(outcome: Outcome) -> dict[str, Any]:
+    """A `requests.Reply`, without the fields that say nothing."""
+    fields = {name: getattr(outcome, name) for name in requests.Reply.__struct_fields__}
+    return {name: value for name, value in fields.items() if value or name == "value"}
+
+
 class Child:
     def __init__(self, channel: wire.Channel, setups: dict[str, dict[str, Any]]) -> None:
         self.channel, self.setups = channel, setups  # what each notebook's setup cell defines
         self.namespace: dict[str, Any] = {}
         self.shell: Shell | None = None
-        self.stand_ins: dict[str, StandIn] = {}
+        self.stand_ins: list[standins.StandIn] = []
         self.causes: dict[str, Outcome] = {}  # why these names were never set
-        self.examples: dict[str, list] = {}
+        self.examples: dict[str, tuple] = {}  # this and the next are the reference's
+        self.exercises: list[str] = []
         self.clock = Clock(0)
 
     def serve(self) -> NoReturn:
@@ -57,13 +70,11 @@ class Child:
                 tag, body = self.channel.receive()
                 if tag == wire.RUN:
                     outcomes = self.carry_out(requests.decode(body)) or [Outcome()]
-                    rows = [[o.value, o.error, o.file, o.line, o.fatal] for o in outcomes]
-                    self.channel.send(wire.DONE, wire.encode(rows))
+                    self.channel.send(wire.DONE, wire.encode([*map(_reply, outcomes)]))
                 else:
-                    reply = wire.encode(self.answer(tag, body))
-                    if len(reply) > wire.MAX_MESSAGE:
-                        reply = wire.encode(["ValueError", "the result is too large to pass on"])
-                    self.channel.send(wire.ANSWER, reply)
+                    self.clock = Clock(float("inf"))  # the watchdog limits these calls
+                    serve = self.lend if tag == wire.TEST else self.answer
+                    self.channel.send(wire.ANSWER, asking.answer(body, serve))
         finally:
             leave(0)
 
@@ -82,10 +93,11 @@ class Child:
                 time.sleep = plt.pause = plt.savefig = plt.draw = _nothing
                 for name in ("tight_layout", "savefig", "show", "waitforbuttonpress"):
                     setattr(Figure, name, _nothing)
-            case requests.Replace(params, mimic):
-                self.replace(params, mimic)
-            case requests.Serve(examples):
-                self.examples = {name: unpack(args) for name, args in examples.items()}
+            case requests.Replace(signatures, mimic):
+                self.replace(signatures, mimic)
+            case requests.Serve(examples, exercises):
+                self.exercises = exercises
+                self.examples = {name: tuple(unpack(args)) for name, args in examples.items()}
             case requests.Borrow(names):
                 self.namespace.update(borrowing.borrowed(self.channel, names))
         return None
@@ -95,22 +107,21 @@ class Child:
         random.seed(0)
         np.random.seed(0)
         vars(bit_generator)["randbits"] = random.Random(0).getrandbits
-        self.namespace, self.shell, self.stand_ins = namespace, shell, {}
+        self.namespace, self.shell, self.stand_ins = namespace, shell, []
         self.causes.clear()
 
-    def replace(self, params: dict[str, list[str] | None], mimic: bool) -> None:
-        for name, stand_in in self.stand_ins.items():
-            self.namespace.pop(name, None)
-            if stand_in.replaced:
-                self.namespace[name] = stand_in.replaced
-        self.stand_ins = {name: StandIn(self.channel, name, params[name], mimic) for name in params}
+    def replace(self, signatures: dict[str, requests.Signature], mimic: bool) -> None:
+        for stand_in in self.stand_ins:
+            stand_in.take_out()
+        self.stand_ins = [
+            standins.stand_in(self.channel, self.namespace, name, signature, mimic)
+            for name, signature in signatures.items()
+        ]
         self.put_in_stand_ins()
 
     def put_in_stand_ins(self) -> None:
-        for name, stand_in in self.stand_ins.items():
-            if (own := self.namespace.get(name, stand_in)) is not stand_in:
-                stand_in.replace(own)
-            self.namespace[name] = stand_in
+        for stand_in in self.stand_ins:
+            stand_in.put_in()
 
     def execute(self, step: requests.Step, seconds: float) -> Outcome:
         outcome, self.clock = Outcome(), Clock(seconds, self.is_free)
@@ -132,7 +143,7 @@ class Child:
 
     def call(self, name: str, inputs: list, seconds: float) -> list[Outcome]:
         if name not in self.namespace:
-            missing = Outcome(error=f"raised NameError: name {name!r} is not defined")
+            missing = calls.failure(NameError(f"name {name!r} is not defined"), self.namespace)
             return [self.explained(missing)] * len(inputs)
         self.clock = Clock(seconds, self.is_free)
         outcomes = calls.run(self.namespace[name], inputs, self.namespace, self.clock)
@@ -144,7 +155,7 @@ class Child:
         """A name that is missing because its statement failed is explained by that statement."""
         undefined = _UNDEFINED.match(outcome.error)
         cause = undefined and (self.causes.get(undefined[1]) or self.causes.get("*"))
-        return Outcome(None, cause.error, cause.file, cause.line) if cause else outcome
+        return replace(cause, fatal=False) if cause else outcome
 
     def sleep(self, seconds: float) -> None:
         """The time asked for counts, as the time taken depends on the load."""
@@ -160,18 +171,20 @@ class Child:
             return True
         return False
 
-    def answer(self, tag: bytes, question: bytes) -> list:
-        """A call from another child: [result], or [kind of error, its text]."""
-        name, _, body = question.partition(b"\n")
-        self.clock = Clock(float("inf"))  # the watchdog limits these calls
-        try:
-            function = self.namespace[name.decode()]
-            if tag == wire.TEST:
-                return [borrowing.lend(function, body)]
-            args, keywords = unpack(wire.decode(body))
-            if examples := self.examples.get(name.decode()):
-                args = [shaped_like(arg, example) for arg, example in zip(args, examples)]
-            return [pack(function(*args, **dict(keywords)))]
-        except (Exception, SystemExit) as error:
-            kind = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-            return [kind.__name__, str(error)[:200]]
+    def lend(self, name: str, call: bytes) -> Any:
+        """As the student's child, for an instructor's test."""
+        return borrowing.lend(self.namespace[name], call)
+
+    def answer(self, name: str, body: bytes) -> Any:
+        """As the reference, for a stand-in. A method is named as in `KMeans.fit`."""
+        exercise, _, method = name.partition(".")
+        function = self.namespace[exercise]
+        if examples := self.examples.get(exercise):
+            return pack(function(*shaped_like(unpack(wire.decode(body)), examples)))
+        if method:
+            function = getattr(function, method)
+        if isinstance(function, property):
+            function = function.fget
+        # An object of a later class would put that solution to work for the student.
+        later = self.exercises[self.exercises.index(exercise) + 1 :]
+        return Callee(self.namespace, later, self.channel, self.answer).carry_out(function, body)

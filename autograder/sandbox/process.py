@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from autograder import files
 from autograder.sandbox import requests, wire
@@ -57,15 +58,25 @@ class Process:
         try:
             return self._exchange(tag, question, budget, answer)
         except (OSError, EOFError, ValueError):
-            return wire.encode(["Stop", self._lose(CRASHED)])
+            return wire.stop(self._lose(CRASHED))
+
+    def call_back(self, question: bytes, answer: Answerer) -> bytes:
+        """Like `relay`, while this child waits on a call of its own. It is the child's time."""
+        budget = self.watchdog.budget
+        assert budget
+        budget.is_childs_turn = True
+        reply = self.relay(wire.ASK, question, budget, answer)
+        budget.is_childs_turn = False
+        budget.traffic += CALL_BYTES + len(question) + len(reply)
+        return reply
 
     def _exchange(self, tag: bytes, body: bytes, budget: Budget, answer: Answerer | None) -> bytes:
-        self.watchdog.budget = budget
+        outer, self.watchdog.budget = self.watchdog.budget, budget
         try:
             self.handle.channel.send(tag, body)
             return await_reply(self.handle.channel, budget, answer)
         finally:
-            self.watchdog.budget = None
+            self.watchdog.budget = outer
             if self.watchdog.is_stalled and not self.turns.is_alone:
                 self.close()
                 raise Stalled
@@ -94,7 +105,7 @@ def await_reply(channel: wire.Channel, budget: Budget, answer: Answerer | None) 
             return body
         if tag == wire.ASK and answer and not is_stopped:
             budget.is_childs_turn, is_stopped = False, budget.traffic > most
-            reply = wire.encode(["Stop", clock.OUT_OF_TIME]) if is_stopped else answer(body)
+            reply = wire.stop(clock.OUT_OF_TIME) if is_stopped else answer(body)
             budget.traffic += CALL_BYTES + len(body) + len(reply)
             budget.is_childs_turn = True
             channel.send(wire.ANSWER, reply)
@@ -108,19 +119,23 @@ def await_reply(channel: wire.Channel, budget: Budget, answer: Answerer | None) 
 
 def read_outcomes(body: bytes, most: int) -> list[Outcome]:
     """Raises ValueError unless the reply has `most` outcomes, or ends early on a fatal one."""
-    rows: Any = wire.decode(body)
-    if type(rows) is not list or not 0 < len(rows) <= most:
+    try:
+        replies = msgspec.convert(wire.decode(body), list[requests.Reply])
+    except msgspec.ValidationError:
+        raise ValueError("not a list of outcomes") from None
+    if not 0 < len(replies) <= most or any(each.fatal and not each.error for each in replies):
         raise ValueError("not a list of outcomes")
-    outcomes = []
-    for row in rows:
-        match row:
-            case [value, str(error), str(file), int(line), bool(fatal)] if error or not fatal:
-                outcomes.append(Outcome(unpack(value), error[:200], file[:100], line, fatal))
-            case _:
-                raise ValueError("not an outcome")
-    if len(outcomes) < most and not outcomes[-1].fatal:
+    if len(replies) < most and not replies[-1].fatal:
         raise ValueError("outcomes are missing")
-    return outcomes
+    return [_outcome(reply) for reply in replies]
+
+
+def _outcome(reply: requests.Reply) -> Outcome:
+    outcome = Outcome(**msgspec.structs.asdict(reply))
+    outcome.value = unpack(reply.value)
+    outcome.error, outcome.file = reply.error[:200], reply.file[:100]
+    outcome.kind = reply.kind if reply.error else ""
+    return outcome
 
 
 # Answers that differ in every line still tend to give the same results, byte for byte. Such a

@@ -11,6 +11,7 @@ from pathlib import Path
 from autograder.sandbox import requests
 from autograder.sandbox.process import Process
 from autograder.sandbox.watchdog import Budget
+from boostlab.calls import Outcome
 
 SECONDS = 30
 _IMPORTS = "import os, signal, socket, subprocess, sys"
@@ -42,22 +43,25 @@ def findings(child: Process) -> list[Finding]:
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         (canary := Path(folder, "canary")).write_text("canary", "utf-8")
         child.run(requests.OpenShell(), Budget(SECONDS))
-        _error(child, f"{_IMPORTS}\ncanary, listener = {str(canary)!r}, {server.getsockname()!r}")
-        found = [_needed(act, _error(child, code)) for act, code in NEEDED.items()]
-        return found + [_forbidden(act, _error(child, code)) for act, code in FORBIDDEN.items()]
+        _tried(child, f"{_IMPORTS}\ncanary, listener = {str(canary)!r}, {server.getsockname()!r}")
+        found = [_needed(act, _tried(child, code)) for act, code in NEEDED.items()]
+        return found + [_forbidden(act, _tried(child, code)) for act, code in FORBIDDEN.items()]
 
 
-def _error(child: Process, code: str) -> str:
+def _tried(child: Process, code: str) -> Outcome:
     request = requests.Execute(requests.Step("the proof", 1, code, is_ours=True), SECONDS)
-    return child.run(request, Budget(SECONDS))[0].error
+    return child.run(request, Budget(SECONDS))[0]
 
 
-def _needed(act: str, error: str) -> Finding:
-    return Finding(False, f"cannot {act} (it {error})") if error else Finding(True, f"can {act}")
+def _needed(act: str, outcome: Outcome) -> Finding:
+    if outcome.error:
+        return Finding(False, f"cannot {act} (it {outcome.error})")
+    return Finding(True, f"can {act}")
 
 
-def _forbidden(act: str, error: str) -> Finding:
-    """Failing for some other reason proves nothing."""
-    if error.startswith("raised PermissionError"):
+def _forbidden(act: str, outcome: Outcome) -> Finding:
+    if outcome.kind == "PermissionError":
         return Finding(True, f"cannot {act}")
-    return Finding(False, f"may be able to {act} (it {error})" if error else f"can {act}")
+    if outcome.error:  # failing for some other reason proves nothing
+        return Finding(False, f"may be able to {act} (it {outcome.error})")
+    return Finding(False, f"can {act}")

@@ -1,5 +1,7 @@
 """All that a child is told and asked. It replies to each request with a list of outcomes."""
 
+from typing import Any
+
 import msgspec
 
 
@@ -40,6 +42,26 @@ class Step(msgspec.Struct, frozen=True):
     is_ours: bool = False  # an import that fails stops our cells, but not a student's
 
 
+class Signature(msgspec.Struct, frozen=True):
+    """What a stand-in has to know about the solution that it calls."""
+
+    params: list[str] | None = None  # of a function that is checked on plain values
+    methods: list[str] | None = None  # of a class
+    properties: list[str] = []  # those of the methods that are read like attributes
+
+
+class Reply(msgspec.Struct, omit_defaults=True):
+    """An outcome, as it travels."""
+
+    value: Any = None  # packed
+    error: str = ""
+    kind: str = ""
+    file: str = ""
+    line: int = 0
+    fatal: bool = False
+    is_refused: bool = False
+
+
 class Request(msgspec.Struct, frozen=True, tag=True):
     pass
 
@@ -59,9 +81,9 @@ class Hurry(Request, frozen=True):
 
 
 class Replace(Request, frozen=True):
-    """Let the reference answer for these functions, and no longer for any others."""
+    """Let the reference answer for these exercises, and no longer for any others."""
 
-    params: dict[str, list[str] | None]
+    signatures: dict[str, Signature]
     mimic: bool = False  # results take the form that the student's own function gives them
 
 
@@ -82,6 +104,7 @@ class Serve(Request, frozen=True):
     """Be the reference. Arguments are brought into the form of these typical ones."""
 
     examples: dict[str, list]
+    exercises: list[str]  # in their order
 
 
 class Borrow(Request, frozen=True):

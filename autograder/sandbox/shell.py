@@ -3,6 +3,7 @@
 import ast
 import builtins
 import importlib
+import re
 import sys
 import tempfile
 import warnings
@@ -26,6 +27,7 @@ from boostlab import calls
 
 CHECKS = ("check", "needs", "summary")
 _MISSING = "_import_failed_"  # the builtin that a student's failed import calls
+_INSTALLS = re.compile(r"\binstall\b")  # a missing library is noticed where it is imported
 
 
 class _Compiler(CachingCompiler):
@@ -75,6 +77,7 @@ class Shell(InteractiveShell):
         self.ast_transformers.append(self.spare_imports)
         self.starts: dict[str, tuple[str, int]] = {}  # each cell's place and first line
         self.error: BaseException | None = None
+        self.skipped: list[str] = []  # the commands of `!` lines
         self.run_step(Step("", 1, "%time 0"))  # what the first cell would load
         self.first_names = dict(self.user_ns)
 
@@ -115,10 +118,12 @@ class Shell(InteractiveShell):
         return self.placed(calls.failure(error, self.user_ns))
 
     def placed(self, outcome: calls.Outcome) -> calls.Outcome:
-        """With the student's cell and line in place of IPython's."""
+        """With the student's cell and line in place of IPython's, and what only the shell knows."""
         if outcome.file in self.starts:
             outcome.file, first = self.starts[outcome.file]
             outcome.line += first - 1
+        if self.skipped and outcome.kind == "FileNotFoundError":  # as after `!unzip data.zip`
+            outcome.is_refused = True
         return outcome
 
     def showtraceback(self, *args: Any, **keywords: Any) -> None:
@@ -135,9 +140,11 @@ class Shell(InteractiveShell):
         return {}
 
     def system(self, command: str) -> None:
-        pass
+        if not _INSTALLS.search(command):
+            self.skipped.append(command)
 
-    def getoutput(self, *args: Any, **keywords: Any) -> SList:
+    def getoutput(self, command: str, *args: Any, **keywords: Any) -> SList:  # type: ignore[override]
+        self.system(command)
         return SList()
 
     def enable_gui(self, gui: Any = None) -> None:

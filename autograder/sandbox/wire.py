@@ -48,6 +48,15 @@ def encode(data: Any) -> bytes:
     return encode_text(data).encode()
 
 
+def stop(reason: str) -> bytes:
+    """The answer to a call that ends the caller's run too."""
+    return encode({"stop": reason})
+
+
+def has_result(answer: bytes) -> bool:
+    return answer.startswith(b'{"result"')
+
+
 def decode(body: bytes) -> Any:
     try:
         return json.loads(body.decode())
