@@ -146,14 +146,14 @@ def release(names: tuple[str, ...], check: bool) -> None:
     course, problems, stale = _course(required=True), [], []
     for assignment in [course.assignment(name) for name in names or course.assignments or [None]]:
         try:
-            outcome = build.release(assignment, check)
+            built = build.release(assignment, check)
         except UserError as error:  # the other assignments are still built
             problems.append(f"{assignment.name} is not released. {error}")
             continue
-        if check and outcome.changed:
-            stale += outcome.changed
+        if check and built.changed:
+            stale += built.changed
         else:
-            _say(outcome.lines(assignment))
+            _say(built.lines(assignment))
     if stale:
         _say([*(f"stale: {os.path.relpath(path)}" for path in stale), "Run: boostlab release"])
     if problems:

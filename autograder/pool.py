@@ -7,7 +7,7 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -47,7 +47,7 @@ class Workers:
         while waiting or running:
             while waiting and len(running) < QUEUED * self.count:
                 task = waiting.popleft()
-                running[self.submit(function, *arguments(task))] = task
+                running[self._start(function, arguments(task))] = task
             done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
             if not done or any(future.cancelled() or future.exception() for future in done):
                 self.require_alive()  # so that no task is blamed for the loss of them all
@@ -59,17 +59,20 @@ class Workers:
                 else:
                     yield task, future
 
+    def _start(self, function: Callable, args: tuple) -> Future:
+        try:
+            return self.submit(function, *args)
+        except Exception:
+            self.require_alive()  # its message says what to do
+            raise
+
 
 class _Processes(Workers):
     def __init__(self, pool: ProcessPool, count: int) -> None:
         self.pool, self.count = pool, count
 
     def submit(self, function: Callable, *args: Any) -> Future:
-        try:
-            return self.pool.schedule(function, args)
-        except (RuntimeError, BrokenExecutor):
-            self.require_alive()
-            raise
+        return self.pool.schedule(function, args)
 
     def require_alive(self) -> None:
         if not self.pool.active:
@@ -80,7 +83,7 @@ class _Processes(Workers):
 
 
 @contextmanager
-def processes(tasks: int, jobs: int | None = None) -> Iterator[Workers]:
+def local_workers(tasks: int, jobs: int | None = None) -> Iterator[Workers]:
     """They never outlive this process, and neither do their temporary files."""
     count, folder = min(tasks, jobs or default_jobs()), Path(tempfile.mkdtemp(prefix="boostlab-"))
     folder.chmod(0o711)  # without Landlock, a child is another user

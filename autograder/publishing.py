@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from autograder import gradebook, progress, reports, settings
 from autograder.assignment import Assignment
-from autograder.cases import prepared
+from autograder.cases import prepared, store
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
@@ -59,6 +59,7 @@ class Publisher:
         advice = f"To grade them again, run: boostlab grade --out {folder.path}"
         if any(result.basis.get("seed") != now["seed"] for result in folder.results.values()):
             raise UserError(f"The results in {folder.path} are for another seed. {advice}")
+        store.require_released(assignment)
         runs = folder.record.runs
         try:
             batch.update(self.course, folder, batch.Options(secrets=self.secrets))
@@ -77,7 +78,7 @@ class Publisher:
             found = standings.of(self.folder, points)
         else:
             from autograder.gradebook.decisions import Decided
-            from autograder.gradebook.record import Recorder
+            from autograder.gradebook.recorder import Recorder
 
             recorder = Recorder(decided := Decided(self.book, self.assignment), self.folder)
             found = standings.of(self.folder, points, decided.decisions)

@@ -8,7 +8,7 @@ from autograder.errors import UserError
 from autograder.exports.moodle import Moodle
 from autograder.intake import Identity, student_id
 from autograder.marks.roster import Person, key
-from autograder.sheet import Sheet, plain, whole
+from autograder.sheet import Sheet, folded, whole
 
 # In the order in which one of them is taken for the student's id.
 _IDS = ("SIS Login ID", "login", "username", "student id", "id", "student", "SIS User ID")
@@ -53,7 +53,7 @@ def _of_moodle(sheet: Sheet) -> list[Person]:
 def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
     if not sheet.columns(_TITLES):
         raise UserError(f"{path} {_UNNAMED}")
-    is_canvas = any("points possible" in map(plain, row) for row in sheet.rows)
+    is_canvas = any("points possible" in map(folded, row) for row in sheet.rows)
     numbers = sheet.columns(["id"]) if is_canvas else []
     full_names = sheet.columns(("student", *_NAMES) if is_canvas else _NAMES)
     name_parts = sheet.columns((*_FIRST, *_LAST))
@@ -66,7 +66,7 @@ def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
         if parts := _cells(row, name_parts):
             names.append(" ".join(parts))
         known = _cells(row, ids) + names
-        is_sum = row is sheet.rows[-1] and plain(row[0]) in _SUMS
+        is_sum = row is sheet.rows[-1] and folded(row[0]) in _SUMS
         if known and not is_sum:
             who = Identity(names[0] if names else "", "canvas" if is_canvas else "", number)
             student = student_id(known[0].partition("@")[0])
@@ -80,7 +80,7 @@ def _cells(row: list[str], columns: list[int]) -> list[str]:
 
 def _group(row: list[str], columns: list[int]) -> str:
     name = row[columns[0]] if columns else ""
-    return "" if plain(name) in _NO_GROUP else whole(name) or name
+    return "" if folded(name) in _NO_GROUP else whole(name) or name
 
 
 def _keys(known: list[str]) -> list[str]:

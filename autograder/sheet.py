@@ -74,8 +74,8 @@ class Sheet:
 
     def columns(self, titles: Iterable[str]) -> list[int]:
         """Those that have one of these titles, in the order of the titles."""
-        header = [plain(title) for title in self.header]
-        return [header.index(title) for title in map(plain, titles) if title in header]
+        header = [folded(title) for title in self.header]
+        return [header.index(title) for title in map(folded, titles) if title in header]
 
     def column(self, *titles: str) -> int | None:
         return next(iter(self.columns(titles)), None)
@@ -90,7 +90,7 @@ class Sheet:
         return text.getvalue()
 
 
-def plain(text: str) -> str:
+def folded(text: str) -> str:
     """For comparing text whatever its case and spacing."""
     return " ".join(text.replace("_", " ").casefold().split())
 
@@ -133,10 +133,10 @@ def _wide_headers(text: str) -> Iterator[_Place]:
 
 
 def _titled_headers(text: str, titles: Collection[str]) -> Iterator[_Place]:
-    known = set(map(plain, titles))
+    known = set(map(folded, titles))
     for separator in SEPARATORS:
         for start, row in enumerate(islice(_reader(text, separator), _TOP)):
-            if known & set(map(plain, row)):
+            if known & set(map(folded, row)):
                 yield start, -_filled(row), separator
 
 

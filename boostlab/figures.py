@@ -65,7 +65,8 @@ def shown(ax: Axes) -> dict[str, Any]:
         elif isinstance(artist, PathCollection):
             marks.append(_scatter_marks(ax, artist, layer))
         elif isinstance(artist, LineCollection):
-            colour = [*to_rgba_array(artist.get_color()), "grey"][0]
+            colours = to_rgba_array(artist.get_color())
+            colour = colours[0] if len(colours) else "grey"
             for xy in artist.get_segments()[:SHADING]:
                 segments.append(_segments(_in_data(ax, artist.get_transform(), xy), colour))
         elif isinstance(artist, StepPatch):

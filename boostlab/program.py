@@ -33,25 +33,34 @@ class Program:
         self._index([cell for cell in cells if cell.kind == "code"])
         if lost := self._answers_in_text(cells):
             self._index([cell for cell in cells if cell.kind == "code" or cell in lost])
+        self.mends = list(self.repairs)  # those to the cells, which hold however they are run
         self.answers = {name: at for name in exercises if (at := self._answer(name)) is not None}
 
     def _joined(self, cells: list[Cell]) -> list[Cell]:
         """Put back together a cell that was split in the middle of an answer."""
         whole, room = list[Cell](), MAX_TEXT
         for cell in cells:
-            head = whole[-1] if whole and whole[-1].kind == cell.kind == "code" else None
-            last = statements(head.source)[-1:] if head else []
-            names = sorted(last[0].defines.intersection(self.exercises)) if last else []
-            if head and names and room > 0 and (last[0].error or _INDENTED.match(cell.source)):
-                both = replace(head, source=head.source.removesuffix("\n") + "\n" + cell.source)
-                room -= len(both.source)
-                is_answer = any(s.defines & set(self.exercises) for s in statements(cell.source))
-                if not (is_answer or any(s.error for s in statements(both.source))):
-                    whole[-1] = both
-                    self.repairs.append(f"{names[0]} is split over two cells; they were joined")
+            name = self._split_answer(whole[-1], cell) if whole and room > 0 else ""
+            if name:
+                both = whole[-1].source.removesuffix("\n") + "\n" + cell.source
+                room -= len(both)
+                if not (self._defines_answer(cell) or any(s.error for s in statements(both))):
+                    whole[-1] = replace(whole[-1], source=both)
+                    self.repairs.append(f"{name} is split over two cells; they were joined")
                     continue
             whole.append(cell)
         return whole
+
+    def _split_answer(self, head: Cell, tail: Cell) -> str:
+        """The answer on which `head` ends, if it seems to go on in `tail`."""
+        if not (head.kind == tail.kind == "code" and statements(head.source)):
+            return ""
+        last = statements(head.source)[-1]
+        goes_on = last.error or _INDENTED.match(tail.source)
+        return min(last.defines.intersection(self.exercises), default="") if goes_on else ""
+
+    def _defines_answer(self, cell: Cell) -> bool:
+        return any(each.defines.intersection(self.exercises) for each in statements(cell.source))
 
     def _index(self, cells: list[Cell]) -> None:
         self.code_cells = cells  # with the text cells that were read as code

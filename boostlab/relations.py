@@ -10,7 +10,9 @@ from .values import unpack
 
 ENOUGH = 3  # failing cases, before a pattern counts as more than chance
 
-RELATIONS: list[tuple[str, str, Callable[[np.ndarray], np.ndarray]]] = [
+Change = Callable[[np.ndarray], np.ndarray]
+Pairs = list[tuple[np.ndarray, np.ndarray]]  # each result beside the right one, both flat
+RELATIONS: list[tuple[str, str, Change]] = [
     ("negated", "Your results have the right size but the opposite sign.", np.negative),
     ("transposed", "Your result is transposed: its rows and columns are swapped.", np.transpose),
     ("complement", "Your results are 1 minus the right ones.", lambda v: 1 - v),
@@ -22,7 +24,7 @@ RELATIONS: list[tuple[str, str, Callable[[np.ndarray], np.ndarray]]] = [
 def find(results: list[tuple[Case, np.ndarray]]) -> tuple[str, str] | None:
     """The id of the relation between these results and the right ones, and its hint."""
 
-    def undone_by(undo: Callable[[np.ndarray], np.ndarray]) -> bool:
+    def undone_by(undo: Change) -> bool:
         return not any(case.rule.fault(undo(value)) for case, value in results)
 
     for name, hint, undo in RELATIONS:
@@ -31,6 +33,10 @@ def find(results: list[tuple[Case, np.ndarray]]) -> tuple[str, str] | None:
     pairs = [(value.ravel(), numbers(unpack(case.expected)).ravel()) for case, value in results]
     if any(got.shape != right.shape for got, right in pairs):
         return None
+    return _by_a_number(pairs, undone_by) or _in_long_results(pairs, undone_by)
+
+
+def _by_a_number(pairs: Pairs, undone_by: Callable[[Change], bool]) -> tuple[str, str] | None:
     got, right = map(np.concatenate, zip(*pairs))
     if np.ptp(got) == 0 and np.ptp(right) > 0:
         return "constant", "Your function gives the same value whatever its input."
@@ -39,6 +45,10 @@ def find(results: list[tuple[Case, np.ndarray]]) -> tuple[str, str] | None:
         return "constant-factor", f"Every result is {factor:.4g} times the right one."
     if undone_by(lambda value: value - offset):
         return "constant-offset", f"Every result is off by {offset:+.4g}."
+    return None
+
+
+def _in_long_results(pairs: Pairs, undone_by: Callable[[Change], bool]) -> tuple[str, str] | None:
     long = [(got, right) for got, right in pairs if len(got) > 2 and np.ptp(right) > 0]
     if len(long) < ENOUGH:
         return None

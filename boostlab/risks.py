@@ -1,9 +1,7 @@
 """Why an answer that works in this kernel might not work for the grader."""
 
-import ast
 import inspect
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -73,9 +71,14 @@ class Footing:
                     f"It uses `{name}`, whose cell {origin.outdated}. The kernel still has an old "
                     f"`{name}`, but the grader will not. Define it in a cell, and run that."
                 )
-            elif _GIVEN_CELL.search(origin.run.source) if origin else name in lab().demonstrations:
+            elif self._is_given(name):
                 found.append(f"It reads `{name}` from a given cell, which the grader skips.")
         return found
+
+    def _is_given(self, name: str) -> bool:
+        if origin := self.history.origin(name):
+            return bool(_GIVEN_CELL.search(origin.run.source))
+        return name in lab().demonstrations
 
     def _imports(self) -> list[str]:
         return [
@@ -110,12 +113,4 @@ def _module(value: Any) -> str:
 
 
 def _imports(source: str) -> list[str]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = list(ast.walk(ast.parse(source)))
-    except SyntaxError:  # a helper file that was edited after its import
-        return []
-    plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    froms = [node for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-    return [*plain, *(node.module or "" for node in froms)]
+    return [module for statement in statements(source) for module in statement.imports]

@@ -14,6 +14,8 @@ _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _STARTS = re.compile(r"(?!(?:else|elif|except|finally|return)\b)(?:[^\W\d]|[@`%!])")
 _DEFINES = re.compile(r"(?m)^(?:(?:def|class)\s+(\w+)|(\w+)\s*=(?!=))")
 _IPYTHON = re.compile(r"(?m)^[ \t]*(?:[%!?]|>>>)|=[ \t]*[%!]|\?[ \t]*$|\A\n*[ \t]")
+_MOST_STARTS = 20
+_MOST_EFFORT = 200_000  # characters parsed in a broken cell, after which each start stands alone
 _RUNS_ITS_BODY = ("time", "capture", "prun")  # IPython magics
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)
 
@@ -44,6 +46,21 @@ class Statement:
         for scope in scopes:
             scopes += scope.get_children()
             names |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+        return names
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """Also inside functions. `from a import b` gives "a", and "a.b", which may be a module."""
+        if self.kind == "broken" or "import" not in self.source:
+            return []
+        with _quietly():
+            tree = ast.parse(self.source)
+        names = []
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
         return names
 
 
@@ -97,23 +114,31 @@ def _salvage(source: str) -> list[Statement]:
     starts = [0, *(i for i, line in enumerate(lines) if i and _STARTS.match(line)), len(lines)]
     found, at, effort = list[Statement](), 0, 0
     while at < len(starts) - 1:
-        errors = []
         # A statement may span several starts: a decorator, or a string of many lines.
-        for end in range(at + 1, min(at + (20 if effort < 200_000 else 2), len(starts))):
+        span = _MOST_STARTS if effort < _MOST_EFFORT else 2
+        failures = []
+        for end in range(at + 1, min(at + span, len(starts))):
             text = "\n".join(lines[starts[at] : starts[end]])
             effort += len(text) + 100
             try:
                 found += _parse(text, starts[at])
                 break
             except _UNPARSABLE as error:
-                errors.append((text, getattr(error, "msg", "it is too complex to read")))
+                failures.append((text, error))
         else:
-            end, (text, message) = at + 1, errors[0]
-            names = {a or b for a, b in _DEFINES.findall(text)}
-            defines = names if re.search(r"(?m)^(def|class)\b", text) else set()
-            found.append(Statement(text, starts[at] + 1, "broken", names, defines, error=message))
+            shortest, cause = failures[0]
+            found.append(_broken(shortest, starts[at] + 1, cause))
+            end = at + 1
         at = end
     return found
+
+
+def _broken(source: str, line: int, error: Exception) -> Statement:
+    """With the names that it was meant to set."""
+    names = {function or variable for function, variable in _DEFINES.findall(source)}
+    defines = names if re.search(r"(?m)^(def|class)\b", source) else set()
+    message = getattr(error, "msg", "it is too complex to read")
+    return Statement(source, line, "broken", names, defines, error=message)
 
 
 def _split(node: Any, lines: list[bytes], offset: int) -> Iterator[Statement]:
@@ -132,7 +157,8 @@ def _split(node: Any, lines: list[bytes], offset: int) -> Iterator[Statement]:
                 args=[ast.Constant(magic), *_, ast.Constant(str(body))],
             )
         ) if magic in _RUNS_ITS_BODY:
-            yield from _parse(body, line - (how == "run_line_magic"))
+            lines_above = line if how == "run_cell_magic" else line - 1
+            yield from _parse(body, lines_above)
         case _:
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             text = lines[first - 1 : node.end_lineno]
@@ -159,6 +185,12 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
             found.kind = "def" if isinstance(node.value, ast.Lambda) else "assign"
         case ast.Return():
             found.kind, found.error = "broken", "`return` is outside the function"
+    _note_names(found, node)
+    return found
+
+
+def _note_names(found: Statement, node: ast.stmt) -> None:
+    """Those that it sets, defines and changes."""
     for part in _at_top_level(node):
         match part:
             case (
@@ -176,7 +208,6 @@ def _describe(node: ast.stmt, source: str, line: int) -> Statement:
                 found.changes |= _root(part)
             case ast.Expr(ast.Call(func=ast.Attribute() as method)):
                 found.changes |= _root(method)
-    return found
 
 
 def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:

@@ -30,6 +30,7 @@ def graded(student, *verdicts, **fields):
 def small_class():
     named = failed("stump", 3, 4, mistake="strict", hint="Look at `>`.", behaviour="a")
     marked_up = failed("vote", 0, 6, problem=MARKUP, code=MARKUP, notes=[MARKUP], behaviour="b")
+    marked_up.flag = "uses a library"
     return [
         graded("ann", passed("stump", 4), passed("vote", 6)),
         graded("zoë", named, passed("vote", 6), identity=Identity("=cmd()", "canvas", "7", True)),

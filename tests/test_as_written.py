@@ -14,7 +14,7 @@ from nbformat import from_dict
 
 from autograder import files
 from autograder.grading import lacks, listing
-from autograder.grading.job import Grader, Settings, Work
+from autograder.grading.job import Context, Grader, Task
 from autograder.intake import Attempt, Identity
 from boostlab.cells import read_cells
 from boostlab.program import Program
@@ -109,9 +109,9 @@ def test_helpers_and_data_are_found_beside_the_notebook():
         "work/helpers.py": helper,
         "work/my data/half.txt": b"0.5",
     }
-    grader = Grader(Settings(ROOT, LAB.name, LAB.hidden_cases, tuple(COURSE.handouts), trust=TRUST))
+    grader = Grader(Context(ROOT, LAB.name, LAB.hidden_cases, tuple(COURSE.handouts), trust=TRUST))
     with closing(grader):
-        assert grader.grade(Work("ann", Attempt(Identity(), handed_in, {}))).score == 100
+        assert grader.grade(Task("ann", Attempt(Identity(), handed_in, {}))).score == 100
 
 
 def test_a_student_s_files_replace_none_of_ours_and_stay_in_their_folder(judge):

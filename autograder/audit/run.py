@@ -53,7 +53,7 @@ def audit(
             seed, chunk = trials[number]
             return assignment.root, assignment.name, folders[seed], seed, chunk
 
-        with pool.processes(len(trials), jobs) as workers:
+        with pool.local_workers(len(trials), jobs) as workers:
             finished = workers.finished(_try, range(len(trials)), arguments)
             done = {n: f.result() for n, f in progress.bar(finished, "Auditing", len(trials))}
     findings = [finding for number in sorted(done) for finding in done[number]]

@@ -95,7 +95,8 @@ def _failing(
 
     def visit(case: Case) -> None:
         nonlocal left
-        left -= bool(found)
+        if found:
+            left -= 1
         if left < 0 or time.monotonic() > deadline:
             raise _Enough
         if case.size < under and fails(case):
@@ -106,7 +107,8 @@ def _failing(
     for _ in range(3):
         left = SHRINK
         _explore(exercise, check, visit, 0, LOOK_AGAIN if found else tries, scale)
-        if not found or (least := min(case.size for case in found)) in (under, *range(TINY)):
+        least = min((case.size for case in found), default=under)
+        if least == under or least < TINY:
             break
         under = least
     found.reverse()  # of equal ones, the last is the simplest

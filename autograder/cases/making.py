@@ -29,8 +29,8 @@ class Maker:
     def make(self, target: Target) -> list[str]:
         """Returns the conflicts. If there are any, no cases are written."""
         stored, seed = Stored.read(target.old, self.name), files.digest(target.seed)
-        made_from: dict = {"everything": self.prints.everything(self.name, target.seed)}
-        made_from |= {"seed": seed, **self.now}
+        everything = self.prints.everything(self.name, target.seed, self.now["solutions"])
+        made_from: dict = {"everything": everything, "seed": seed, **self.now}
         if self._is_only_rewritten(stored, target):
             store.write(target.new, stored.content, stored.made_from | made_from)
             return []

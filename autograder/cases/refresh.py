@@ -42,7 +42,7 @@ def refresh(
     def arguments(name: str) -> tuple:
         return assignment.root, assignment.name, name, todo[name], compare
 
-    with pool.processes(len(todo)) as workers:
+    with pool.local_workers(len(todo)) as workers:
         finished = workers.finished(_refresh, todo, arguments)
         for name, future in progress.bar(finished, "Making cases", len(todo)):
             try:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +35,7 @@ class Stored:
     @classmethod
     def read(cls, folder: Path, name: str) -> "Stored":
         path = folder / f"{name}.json"
-        return _parsed(path, path.read_bytes()) if path.exists() else cls(problem="is missing")
+        return _parsed(path) if path.exists() else cls(problem="is missing")
 
     @property
     def made_from(self) -> dict[str, Any]:
@@ -51,16 +50,16 @@ class Stored:
         return [(check, args) for check, args in filter(None, found)]
 
 
-@lru_cache(maxsize=100)  # one command asks several times whether the cases are fresh
-def _parsed(path: Path, data: bytes) -> Stored:
+def _parsed(path: Path) -> Stored:
     try:
-        content = json.loads(data)
+        content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
             raise UserError(f"{path} is from a newer boostlab. Install that one.")
         if content["format"] > 1 and content.pop("checksum") != _checksum(content):
             return Stored(problem="is damaged: its content has changed")
         stored = Stored(content)
-        stored.inputs(), stored.smallest()
+        stored.inputs()  # these raise if it has another shape
+        stored.smallest()
     except (ValueError, KeyError, TypeError, AttributeError):
         return Stored(problem="is damaged")
     return stored

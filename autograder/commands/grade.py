@@ -4,13 +4,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder import intake, progress, publishing, rosters
+from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
 from autograder.intake import Intake
 from autograder.marks import receiving
-from autograder.marks.folder import ResultsFolder
+from autograder.marks.folder import Record, ResultsFolder, no_results
 from autograder.reports.terminal import Summary
 from autograder.similarity import evidence, works
 
@@ -29,7 +30,8 @@ class Request:
 
 def grade(course: Course | None, request: Request) -> Summary:
     """Without a course, it is that of the results, or else the built-in one."""
-    out, stored = request.out, [p for p in request.paths if receiving.is_stored(p, request.out)]
+    out = request.out
+    stored = [path for path in request.paths if receiving.is_stored(path, out)]
     paths = [path for path in request.paths if path not in stored]
     if out.resolve() in [path.resolve() for path in paths]:
         raise UserError(
@@ -38,16 +40,11 @@ def grade(course: Course | None, request: Request) -> Summary:
     people = rosters.read(request.roster) if request.roster else None
     record = ResultsFolder.record_of(out)
     course = course or (record and publishing.recorded_course(out, record)) or Course(BUILT_IN)
-    name, found = None, Intake([], [])
-    if paths:
-        likely = record.assignment if record else None
-        assignment = course.answered_by(paths, request.assignment, likely, skip=out)
-        store.require_released(assignment)
-        name = assignment.name
-        found = _find(course, name, paths, request)
+    assignment = _assignment(course, request, paths, record)
+    store.require_released(assignment)
+    found = _find(course, assignment.name, paths, request) if paths else Intake([], [])
 
-    with ResultsFolder.open(out, name) as folder, publishing.book_of(course) as book:
-        folder.expect(request.assignment and course.assignment(request.assignment).name)
+    with ResultsFolder.open(out, assignment.name) as folder, publishing.book_of(course) as book:
         publisher = publishing.Publisher(folder, course, book)
         publishing.record_course(folder, course)
         if paths or request.seed is not None:
@@ -57,10 +54,9 @@ def grade(course: Course | None, request: Request) -> Summary:
         if people:
             folder.record.roster = people
         if request.against:
-            evidence.compare_with(
-                folder, works.earlier(course, publisher.assignment, request.against)
-            )
+            evidence.compare_with(folder, works.earlier(course, assignment, request.against))
         folder.save()
+
         source, runs = [str(path) for path in paths], folder.record.runs
         received = receiving.receive(folder, found.submissions, source, request.layout == "folders")
         chosen = [student for path in stored for student in receiving.choose(folder, path)]
@@ -74,6 +70,17 @@ def grade(course: Course | None, request: Request) -> Summary:
     return Summary(
         everyone, students, unchanged, moved, resubmitted, found.ignored, publisher.notes
     )
+
+
+def _assignment(
+    course: Course, request: Request, paths: list[Path], record: Record | None
+) -> Assignment:
+    recorded = record.assignment if record else None
+    if paths:
+        return course.answered_by(paths, request.assignment, recorded, skip=request.out)
+    if not any(request.out.glob("students/*")):
+        raise no_results(request.out)
+    return course.assignment(request.assignment or recorded)
 
 
 @progress.timer("Finding the work")

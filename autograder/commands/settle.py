@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from autograder import publishing
 from autograder.course import Course
 from autograder.errors import UserError
+from autograder.intake import times
 from autograder.marks import adjustments
 from autograder.marks.adjustments import Given
 from autograder.marks.folder import ResultsFolder
@@ -50,7 +51,7 @@ def extend(
     course: Course, student: str, until: str, assignment: str | None, results: Path | None
 ) -> list[str]:
     from autograder.gradebook import entering
-    from autograder.gradebook.book import plain, student_id
+    from autograder.gradebook.book import safe_name, student_id
 
     time = _time(until)
     if results and not assignment:
@@ -68,7 +69,7 @@ def extend(
                     student = student_id(standing.student, standing.identity)
                     break
         else:
-            if plain(student) != student:
+            if safe_name(student) != student:
                 raise UserError(f"{student} cannot be an id in nbgrader's gradebook.")
             if not book.knows(student):
                 said.append(
@@ -106,13 +107,11 @@ def _published(course: Course, book: "Book", results: Path) -> Iterator[Publishe
 
 
 def _time(text: str) -> datetime:
-    """Without a zone it is UTC, as in nbgrader. A date alone lasts to the end of that day."""
-    written = text.strip().removesuffix("UTC").strip().replace(" +", "+").replace(" -", "-")
-    try:
-        time = datetime.fromisoformat(written if ":" in written else f"{written} 23:59:59")
-    except ValueError:
-        raise UserError(
-            f'--until takes a time such as "2027-03-05 17:00 UTC" or 2027-03-05T17:00+01:00, '
-            f"not {text}."
-        ) from None
-    return time.replace(tzinfo=time.tzinfo or UTC)
+    """A date alone lasts to the end of that day."""
+    day = text.strip().removesuffix("UTC").strip()
+    if time := times.parse(text if ":" in text else f"{day} 23:59:59"):
+        return time
+    raise UserError(
+        f'--until takes a time such as "2027-03-05 17:00 UTC" or 2027-03-05T17:00+01:00, '
+        f"not {text}."
+    )

@@ -7,7 +7,7 @@ from autograder.errors import UserError
 from autograder.exports.returned import like_upload
 from autograder.marks.roster import key as squashed
 from autograder.marks.standings import Standing
-from autograder.sheet import Sheet, maximum, number, plain, whole
+from autograder.sheet import Sheet, folded, maximum, number, whole
 
 _NAMES = ["Student", "LastName", "FirstName"]
 _IDS = ["ID", "SIS User ID", "SIS Login ID", "Integration ID"]
@@ -21,10 +21,11 @@ class Canvas:
     def __init__(self, sheet: Sheet, column: str | None, assignment: str) -> None:
         self.sheet = sheet
         titled = [i for i, title in enumerate(sheet.header) if _TITLE_AND_ID.fullmatch(title)]
-        self.who = self._columns(_WHO)
+        self.who = self.sheet.columns(_WHO)
         if sheet.column("Section") is None:  # translated: the same columns, before the first mark
             self.who = list(range(min(titled, default=0)))
-        self.id = [*self._columns(["ID"]), 1][0]
+        titled_id = sheet.column("ID")
+        self.id = 1 if titled_id is None else titled_id
         self.students = [i for i, row in enumerate(sheet.rows) if whole(row[self.id])]
         if not self.students or self.id not in self.who:
             raise UserError(
@@ -38,19 +39,16 @@ class Canvas:
 
         self.by_id: dict[str, list[int]] = {}
         self.by_login: dict[str, set[int]] = {}
-        logins = self._columns(["Student", *_IDS]) or self.who
+        logins = self.sheet.columns(["Student", *_IDS]) or self.who
         for i in self.students:
             row = sheet.rows[i]
             self.by_id.setdefault(whole(row[self.id]), []).append(i)
             for key in (key for c in logins for key in (row[c], row[c].partition("@")[0])):
-                self.by_login.setdefault(plain(key), set()).add(i)
-
-    def _columns(self, titles: list[str]) -> list[int]:
-        return [i for i in map(self.sheet.column, titles) if i is not None]
+                self.by_login.setdefault(folded(key), set()).add(i)
 
     def _points_row(self) -> list[str]:
         rows = [row for row in self.sheet.rows if not whole(row[self.id])]
-        named = [row for row in rows if "points possible" in map(plain, row)]
+        named = [row for row in rows if "points possible" in map(folded, row)]
         above = self.sheet.rows[: self.students[0]]
         for row in named or [row for row in above if row[0] and any(map(number, row))]:
             return row
@@ -66,7 +64,7 @@ class Canvas:
             and (_TITLE_AND_ID.fullmatch(title) or number(self.points[i]) is not None)
         ]
         if wanted:
-            found = [i for i in choices if plain(wanted) in _ways_to_name(header[i])]
+            found = [i for i in choices if folded(wanted) in _ways_to_name(header[i])]
         elif len(choices) == 1:
             found = choices
         else:
@@ -82,18 +80,18 @@ class Canvas:
 
     def name(self, row: int) -> str:
         cells = self.sheet.rows[row]
-        names = [cells[i] for i in self._columns(_NAMES) or [0]]
+        names = [cells[i] for i in self.sheet.columns(_NAMES) or [0]]
         return f"{', '.join(names)} ({cells[self.id]})"
 
     def rows_of(self, standing: Standing) -> list[int]:
         who = standing.identity
         if who.lms != "canvas":
-            rows = list(self.by_login.get(plain(standing.student), ()))
+            rows = list(self.by_login.get(folded(standing.student), ()))
             return rows if len(rows) == 1 else []
         rows = self.by_id.get(who.lms_id, [])
         # A group's file bears one member's id. Only a custom column can name the others.
         cells, group = self.sheet.rows, squashed(who.name)
-        for column in self._columns(["Group", "Group name", "Team"]):
+        for column in self.sheet.columns(["Group", "Group name", "Team"]):
             if rows and group and squashed(cells[rows[0]][column]) == group:
                 return [i for i in self.students if cells[i][column] == cells[rows[0]][column]]
         return rows
@@ -110,8 +108,8 @@ class Canvas:
             cells = self.sheet.rows[i]
             rows.append([whole(cells[c]) if c == self.id else cells[c] for c in self.who])
             rows[-1].append(f"{score:.2f}".replace(".", mark))
-        spelled = {plain(title): title for title in _WHO}
-        header = [spelled.get(plain(t), t) for t in (self.sheet.header[c] for c in self.who)]
+        spelled = {folded(title): title for title in _WHO}
+        header = [spelled.get(folded(t), t) for t in (self.sheet.header[c] for c in self.who)]
         separator = ";" if self.sheet.separator == ";" else ","
         sheet = replace(self.sheet, header=[*header, self.title], rows=rows, separator=separator)
         return sheet.to_text().encode(errors="replace")
@@ -131,7 +129,7 @@ class Canvas:
 
 def _ways_to_name(header: str) -> list[str]:
     match = _TITLE_AND_ID.fullmatch(header)
-    return [plain(way) for way in (header, *(match.groups() if match else ()))]
+    return [folded(way) for way in (header, *(match.groups() if match else ()))]
 
 
 def _is_titled(header: str, assignment: str) -> bool:

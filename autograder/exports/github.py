@@ -77,5 +77,5 @@ def _code(text: str) -> str:
     # Table parsers disagree about a backslash before a bar, so the two are kept apart.
     text = re.sub(r"(\\?)\|", lambda bar: "\\ \\|" if bar[1] else "\\|", text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    space = " " * ("`" in text)
-    return text and f"{fence}{space}{text}{space}{fence}"
+    space = " " if "`" in text else ""
+    return f"{fence}{space}{text}{space}{fence}" if text else ""

@@ -12,7 +12,8 @@ from autograder import files
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.grading import one_student
-from autograder.grading.job import Grader, Settings
+from autograder.grading.job import Context, Grader
+from autograder.intake.names import printable_lines
 from autograder.marks.final import hold_of
 from autograder.marks.result import Result
 from autograder.release import proof
@@ -31,7 +32,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
             "score": verdict.score,
             "max_score": verdict.max_score,
             "status": "passed" if verdict.status == "passed" else "failed",
-            "output": one_student.plain(display.text(verdict)),
+            "output": printable_lines(display.text(verdict)),
             "visibility": visibility,
         }
         for number, verdict in enumerate(marked, 1)
@@ -52,7 +53,7 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
         tests = [{"name": "Not graded: the upload cannot be read", "status": "failed"}]
     return {
         "score": round(sum(verdict.score for verdict in marked), 2),
-        "output": one_student.plain("\n".join(lines)),
+        "output": printable_lines("\n".join(lines)),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
@@ -68,7 +69,7 @@ def grade(root: Path) -> None:
     out.unlink(missing_ok=True)
     course = Course(root / "source" / "course")
     result = one_student.grade(course, course.assignment(), root / "submission")
-    print(one_student.plain("\n".join(result.flags)))  # only staff see this
+    print(printable_lines("\n".join(result.flags)))  # only staff see this
     if result.status == "error":
         raise UserError(result.message)
     content = results(result, **json.loads((root / "source" / "options.json").read_bytes()))
@@ -79,8 +80,8 @@ def grade(root: Path) -> None:
 def prove(root: Path) -> None:
     """An image in which the solutions lose marks must not be built."""
     assignment = Course(root / "source" / "course").assignment()
-    settings = Settings(assignment.root, assignment.name, assignment.hidden_cases, ())
-    with closing(Grader(settings)) as grader:
+    context = Context(assignment.root, assignment.name, assignment.hidden_cases, ())
+    with closing(Grader(context)) as grader:
         for verdict in proof.verdicts(grader.start(), assignment.source):
             if verdict.status not in ("passed", "by hand"):
                 raise UserError(

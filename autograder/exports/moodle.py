@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.errors import UserError
 from autograder.intake import Identity
 from autograder.marks.standings import Standing
-from autograder.sheet import SEPARATORS, Sheet, maximum, number, plain
+from autograder.sheet import SEPARATORS, Sheet, folded, maximum, number
 
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _OURS = "Autograder:"  # starts the part of a comment that an export replaces
@@ -49,7 +49,7 @@ class Moodle:
             for group in {_as_in_zip(row[c]) for c in self.groups} - {""}:
                 self.by_group.setdefault(group, []).append(i)
             for key in (key for c in self.about for key in (row[c], row[c].partition("@")[0])):
-                self.by_login.setdefault(plain(key), set()).add(i)
+                self.by_login.setdefault(folded(key), set()).add(i)
 
         # A download is numbered by participant or by group, and the two kinds of id overlap.
         self.is_by_participant = any(
@@ -98,7 +98,7 @@ class Moodle:
     def _columns_of_groups(self) -> list[int]:
         """The group follows the status, and only the marker can come between it and the grade."""
         if self.sheet.column("Identifier") is not None:
-            return [i for i in [self.sheet.column("Group")] if i is not None]
+            return self.sheet.columns(["Group"])
         return list(range(max(2, self.grade - 2), self.grade))
 
     def name(self, row: int) -> str:
@@ -110,7 +110,7 @@ class Moodle:
     def rows_of(self, standing: Standing) -> list[int]:
         who = standing.identity
         if who.lms != "moodle":
-            rows = list(self.by_login.get(plain(standing.student), ()))
+            rows = list(self.by_login.get(folded(standing.student), ()))
             return self.by_group.get(_as_in_zip(standing.student), rows if len(rows) == 1 else [])
         if members := self.by_group.get(_as_in_zip(who.name)):
             return members
@@ -122,7 +122,7 @@ class Moodle:
 
     def obstacle(self, row: int) -> str:
         column = self.sheet.column("Grade can be changed")
-        is_locked = column is not None and plain(self.sheet.rows[row][column]) == "no"
+        is_locked = column is not None and folded(self.sheet.rows[row][column]) == "no"
         return "has a grade that is locked" if is_locked else ""
 
     def filled(self, marks: dict[int, tuple[float, str]]) -> bytes:

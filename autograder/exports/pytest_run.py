@@ -8,12 +8,14 @@ from typing import Any
 
 import pytest
 
-from autograder.assignment import Assignment, Question
+from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.course import Course
 from autograder.grading import one_student
+from autograder.intake.names import printable_lines
 from autograder.marks.final import hold_of
 from autograder.marks.result import Result
+from autograder.notebook import Question
 from boostlab import display
 
 
@@ -61,7 +63,7 @@ class Plugin:
         if result.score is not None:
             mark = f"{result.file}: {result.score:g} / {result.max_score:g} on all exercises"
         for line in [*(f"Note: {repair}" for repair in result.repairs), mark]:
-            terminalreporter.write_line(one_student.plain(line))
+            terminalreporter.write_line(printable_lines(line))
 
 
 class Exercise(pytest.Collector):
@@ -87,7 +89,7 @@ class Check(pytest.Item):
     def setup(self) -> None:
         """To pytest, work that has no mark is an error and not a failure."""
         if self.result.status != "graded":
-            pytest.fail(one_student.plain(f"Not graded: {self.result.message}"), pytrace=False)
+            pytest.fail(printable_lines(f"Not graded: {self.result.message}"), pytrace=False)
 
     def runtest(self) -> None:
         (verdict,) = [v for v in self.result.exercises if v.name == self.exercise]
@@ -95,9 +97,9 @@ class Check(pytest.Item):
         if verdict.status == "by hand":
             pytest.skip("marked by hand")
         if hold := hold_of(verdict):
-            pytest.fail(one_student.plain(f"Held for a person: {hold.detail}"), pytrace=False)
+            pytest.fail(printable_lines(f"Held for a person: {hold.detail}"), pytrace=False)
         if not verdict.checks.get(self.name, verdict.status == "passed"):
-            pytest.fail(one_student.plain(display.text(verdict)), pytrace=False)
+            pytest.fail(printable_lines(display.text(verdict)), pytrace=False)
 
     def reportinfo(self) -> tuple[str, int, str]:
         return self.exercise, 0, f"{self.exercise}: {self.name}"

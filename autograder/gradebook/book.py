@@ -80,7 +80,7 @@ class Book:
     def submission(self, student: str, assignment: str, name: str = "") -> Submission:
         """It is added if need be, and so is the student. It may hold only an extension."""
         if not self.knows(student):
-            first, _, last = plain(name.replace("'", "’")).rpartition(" ")
+            first, _, last = safe_name(name.replace("'", "’")).rpartition(" ")
             self.db.add(Student(id=student, first_name=first or None, last_name=last or None))
         key = {
             "assignment_id": self.gradebook.find_assignment(assignment).id,
@@ -104,11 +104,11 @@ def student_id(student: str, who: Identity) -> str:
     """A student's id in the gradebook: nbgrader's own, where the work came from its folders."""
     if who.lms == "nbgrader" and who.lms_id.strip(".") and "/" not in who.lms_id:
         return who.lms_id
-    if (safe := plain(student)) != student:
+    if (safe := safe_name(student)) != student:
         return f"{safe}-{files.digest(student)[:4]}"
     return student
 
 
-def plain(name: str) -> str:
+def safe_name(name: str) -> str:
     """nbgrader puts ids and names into file patterns, web pages and CSV without any quoting."""
     return _ODD.sub("_", name)

@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 
 from nbgrader.api import Comment, Grade, MissingEntry
 
-from autograder.assignment import Assignment, Question
+from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.book import Book
 from autograder.marks.adjustments import Adjustment
+from autograder.notebook import Question
 
 
 def adjust(book: Book, assignment: Assignment, student: str, adjustment: Adjustment) -> None:

@@ -10,7 +10,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader import utils
 
-from autograder.grading.placing import PICTURES, Layout, Written, is_same
+from autograder.grading.placing import PICTURES, Placement, TheirCell, is_same
 from boostlab import display
 from boostlab.verdict import Verdict
 
@@ -18,15 +18,15 @@ NOT_FOUND = "This cell was not found in the submission."
 
 
 def build(
-    template: NotebookNode, layout: Layout, verdicts: dict[str, Verdict], notes: list[str]
+    template: NotebookNode, placement: Placement, verdicts: dict[str, Verdict], notes: list[str]
 ) -> NotebookNode:
     """`verdicts` are by grade_id, and `notes` go at the top."""
     notebook = deepcopy(template)
     top = "".join(f'<div class="bl"><b>Autograder:</b> {_inert(note)}</div>' for note in notes)
     cells = [new_markdown_cell(f"<style>{display.STYLE}</style>\n\n{top}")]
-    cells += map(_extra, layout.after.get(-1, []))
+    cells += map(_extra, placement.after.get(-1, []))
     for index, cell in enumerate(notebook.cells):
-        written = layout.same.get(index)
+        written = placement.same.get(index)
         verdict = verdicts.get(cell.metadata.get("nbgrader", {}).get("grade_id"))
         if utils.is_solution(cell):
             _fill(cell, written)
@@ -34,7 +34,7 @@ def build(
             cell.outputs = [_findings(verdict)]
         elif cell.cell_type == "code" and written and is_same(written, cell):
             cell.outputs = [] if utils.is_grade(cell) else written.outputs
-        cells += [cell, *map(_extra, layout.after.get(index, []))]
+        cells += [cell, *map(_extra, placement.after.get(index, []))]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     notebook.cells, notebook.nbformat_minor = cells, 5
@@ -50,7 +50,7 @@ def _findings(verdict: Verdict) -> dict:
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
-def _fill(cell: NotebookNode, written: Written | None) -> None:
+def _fill(cell: NotebookNode, written: TheirCell | None) -> None:
     if cell.cell_type == "code":
         cell.source = written.cell.source if written else f"# {NOT_FOUND}"
         cell.outputs = written.outputs if written else []
@@ -58,13 +58,13 @@ def _fill(cell: NotebookNode, written: Written | None) -> None:
         cell.source = _prose(written) if written else NOT_FOUND
 
 
-def _extra(written: Written) -> NotebookNode:
+def _extra(written: TheirCell) -> NotebookNode:
     if written.cell.kind == "code":
         return new_code_cell(written.cell.source, outputs=from_dict(written.outputs))
     return new_markdown_cell(_prose(written))
 
 
-def _prose(written: Written) -> str:
+def _prose(written: TheirCell) -> str:
     """One block of HTML, in which Markdown does nothing. Mathematics is still typeset."""
     pictures = [
         f'<br><img alt="A pasted picture" src="data:{kind};base64,{output["data"][kind]}">'

@@ -3,9 +3,10 @@
 import json
 
 from autograder import files
-from autograder.assignment import Assignment, Notebook
+from autograder.assignment import Assignment
 from autograder.grading import apart, placing
 from autograder.marks.result import BLANK
+from autograder.notebook import Notebook
 from boostlab.program import Program
 
 
@@ -35,7 +36,7 @@ def _written(assignment: Assignment, notebook: Notebook, name: str, data: bytes)
     released = assignment.given / notebook.path.name
     ours = json.loads(released.read_bytes())["cells"] if released.exists() else []
     theirs = placing.read(name, data)
-    answers = placing.written_answers(ours, placing.lay_out(ours, theirs, assignment.functions))
+    answers = placing.written_answers(ours, placing.place(ours, theirs, assignment.functions))
     found = {}
     for question in questions:
         cells = answers.get(question.grade_id, theirs)  # a lost answer may be anywhere

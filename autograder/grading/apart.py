@@ -6,9 +6,10 @@ There, that code can neither read a hidden test nor change what `assert` sees.
 from dataclasses import dataclass
 from functools import lru_cache
 
-from autograder.assignment import Assignment, Question
+from autograder.assignment import Assignment
 from autograder.grading.restoring import originals
 from autograder.grading.runner import Runner
+from autograder.notebook import Question
 from autograder.sandbox import requests, wire
 from autograder.sandbox.borrowing import FUNCTION, PEEK
 from autograder.sandbox.process import Answerer, Process

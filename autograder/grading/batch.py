@@ -7,14 +7,19 @@ from pathlib import Path
 
 from autograder import environment, pool, progress
 from autograder.assignment import Assignment
-from autograder.cases import refresh, store
+from autograder.cases import refresh
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.grading import job
-from autograder.grading.job import Settings, Work
+from autograder.grading.job import Context, Task
 from autograder.marks import basis
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.result import Result, Status
+from autograder.marks.result import Result
+
+CONTESTED = (
+    "this id came twice in one run, and nothing says which is later. If they are "
+    "different students, rename their files, or give their folders with --layout folders"
+)
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,11 @@ def cases_of(assignment: Assignment, folder: ResultsFolder) -> Path:
 def update(
     course: Course, folder: ResultsFolder, options: Options, again: Collection[str] = ()
 ) -> list[str]:
-    """Returns the students who were graded. Those in `again` are, whatever has changed."""
+    """Returns the students who were graded. Those in `again` are, whatever has changed.
+
+    The caller has made sure that the assignment is released.
+    """
     assignment = course.assignment(folder.record.assignment)
-    store.require_released(assignment)
     cases = cases_of(assignment, folder)
     if folder.record.seed is not None:
         refresh.into(assignment, folder.record.seed, cases)
@@ -46,16 +53,12 @@ def update(
     todo += [student for student in folder.outdated(shared) if student not in again]
     contested = [student for student in todo if len(folder.ledgers[student].current) > 1]
     for student in contested:
-        message = (
-            "this id came twice in one run, and nothing says which is later. If they are "
-            "different students, rename their files, or give their folders with --layout folders"
-        )
-        folder.put(_ungraded(assignment, folder, student, "held", message), shared)
+        folder.put(_blank(assignment, folder, student).without_mark("held", CONTESTED), shared)
     secrets = tuple(path.resolve() for path in [folder.path, *options.secrets])
     handouts = tuple(course.handouts)
-    settings = Settings(course.root, assignment.name, cases, handouts, secrets, options.trust)
+    context = Context(course.root, assignment.name, cases, handouts, secrets, options.trust)
     clear = [student for student in todo if student not in contested]
-    results = _graded(assignment, folder, clear, settings, options)
+    results = _graded(assignment, folder, clear, context, options)
     versions = environment.versions(assignment)
     for result in progress.bar(results, "Grading", len(clear)):
         result.versions = result.versions or versions
@@ -68,44 +71,39 @@ def _graded(
     assignment: Assignment,
     folder: ResultsFolder,
     students: list[str],
-    settings: Settings,
+    context: Context,
     options: Options,
 ) -> Iterator[Result]:
     """Each result as it comes."""
 
-    def arguments(student: str) -> tuple[Settings, Work]:
+    def arguments(student: str) -> tuple[Context, Task]:
         ledger = folder.ledgers[student]
-        return settings, Work(student, ledger.load(ledger.current[0]), ledger.take_best)
+        return context, Task(student, ledger.load(ledger.current[0]), ledger.take_best)
 
     needs_workers = bool(options.cluster) or (len(students) > 1 and options.jobs != 1)
     if not (students and needs_workers):
         try:
             yield from (job.grade(*arguments(student)) for student in students)
         finally:
-            job.release(settings)
+            job.release(context)
         return
-    with _workers(len(students), settings, options) as workers:
+    with _workers(len(students), context, options) as workers:
         for student, future in workers.finished(job.grade, students, arguments):
             if (error := future.exception()) and not isinstance(error, UserError):
-                message = f"the grader failed: {error!r}"
-                yield _ungraded(assignment, folder, student, "error", message)
+                yield job.failed(_blank(assignment, folder, student), error)
             else:
                 yield future.result()
 
 
 def _workers(
-    tasks: int, settings: Settings, options: Options
+    tasks: int, context: Context, options: Options
 ) -> AbstractContextManager[pool.Workers]:
     if options.cluster:
         from autograder.grading import cluster  # Dask is optional
 
-        return cluster.workers(options.cluster, settings, options.jobs)
-    return pool.processes(tasks, options.jobs)
+        return cluster.workers(options.cluster, context, options.jobs)
+    return pool.local_workers(tasks, options.jobs)
 
 
-def _ungraded(
-    assignment: Assignment, folder: ResultsFolder, student: str, status: Status, message: str
-) -> Result:
-    result = Result(student, status, None, assignment.max_score, message)
-    result.assignment, result.identity = assignment.name, folder.ledgers[student].identity
-    return result
+def _blank(assignment: Assignment, folder: ResultsFolder, student: str) -> Result:
+    return Result.blank(assignment, student, folder.ledgers[student].identity)

@@ -31,11 +31,11 @@ _GO_ON = "Start it again, and the same command goes on from here."
 class _Course(WorkerPlugin):
     """Dask runs this on every worker, also on one that joins or restarts later."""
 
-    def __init__(self, settings: job.Settings) -> None:
-        self.settings, self.name = settings, f"boostlab-{uuid4()}"
-        folders = [f"{part}/{settings.assignment}" for part in PARTS]
-        places = {folder: settings.root / folder for folder in folders} | {"cases": settings.cases}
-        self.files = {NAME: (settings.root / NAME).read_bytes()}
+    def __init__(self, context: job.Context) -> None:
+        self.context, self.name = context, f"boostlab-{uuid4()}"
+        folders = [f"{part}/{context.assignment}" for part in PARTS]
+        places = {folder: context.root / folder for folder in folders} | {"cases": context.cases}
+        self.files = {NAME: (context.root / NAME).read_bytes()}
         for place, folder in places.items():
             self.files |= {f"{place}/{n}": data for n, data in files.contents(folder).items()}
 
@@ -44,12 +44,10 @@ class _Course(WorkerPlugin):
         root = Path(self.folder.name)
         for name, data in self.files.items():
             files.write(root / name, data)
-        job.moved[self.settings] = replace(
-            self.settings, root=root, cases=root / "cases", secrets=()
-        )
+        job.moved[self.context] = replace(self.context, root=root, cases=root / "cases", secrets=())
 
     def teardown(self, worker: object) -> None:
-        job.release(job.moved.pop(self.settings, None))
+        job.release(job.moved.pop(self.context, None))
         self.folder.cleanup()
 
 
@@ -59,11 +57,7 @@ class _Cluster(pool.Workers):
         self.executor, self.last_seen = client.get_executor(pure=False), time.monotonic()
 
     def submit(self, function: Callable, *args: Any) -> Future:
-        try:
-            return self.executor.submit(function, *args)
-        except Exception:
-            self.require_alive()
-            raise
+        return self.executor.submit(function, *args)
 
     def require_alive(self) -> None:
         """Dask itself waits for ever on a cluster that has gone."""
@@ -78,7 +72,7 @@ class _Cluster(pool.Workers):
 
 
 @contextmanager
-def workers(address: str, settings: job.Settings, jobs: int | None) -> Iterator[pool.Workers]:
+def workers(address: str, context: job.Context, jobs: int | None) -> Iterator[pool.Workers]:
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -88,7 +82,7 @@ def workers(address: str, settings: job.Settings, jobs: int | None) -> Iterator[
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise UserError(f"The cluster at {address} has no worker. Start one.") from None
-        client.register_plugin(course := _Course(settings))
+        client.register_plugin(course := _Course(context))
         cluster = _Cluster(client, address, jobs or MOST_JOBS)
         try:
             yield cluster

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from autograder.assignment import Assignment, Notebook, Question
+from autograder.assignment import Assignment
 from autograder.grading import lacks, listing, ways
 from autograder.grading.runner import (
     AsWritten,
     Definitions,
+    Execution,
     Runner,
     StandIns,
-    Submission,
     statement_steps,
 )
 from autograder.grading.written import Written
+from autograder.notebook import Notebook, Question
 from autograder.sandbox import requests, wire
 from autograder.sandbox.workspace import PACKAGES
 from boostlab.calls import OUT_OF_MEMORY, Outcome
@@ -55,14 +56,14 @@ class Exercises:
         assignment: Assignment,
         notebook: Notebook,
         program: Program,
-        submission: Submission,
+        execution: Execution,
         inputs: dict[str, str],
     ) -> None:
         self.inputs = inputs  # of each exercise's cases, as JSON
         self.assignment, self.notebook = assignment, notebook
-        self.program, self.submission = program, submission
-        self.seconds = submission.sandbox.limits.seconds
-        self.definitions = Definitions(submission, self.seconds, [requests.Hurry()])
+        self.program, self.execution = program, execution
+        self.seconds = execution.sandbox.limits.seconds
+        self.definitions = Definitions(execution, self.seconds, [requests.Hurry()])
         self.slow: set[tuple[bool, str]] = set()  # code that hit a limit, as written or not
         self.failures: list[Run] = []
 
@@ -72,12 +73,12 @@ class Exercises:
 
     @cached_property
     def as_written(self) -> AsWritten:
-        return AsWritten(self.submission, self.seconds, [requests.Hurry()], self.written.steps)
+        return AsWritten(self.execution, self.seconds, [requests.Hurry()], self.written.steps)
 
     @cached_property
     def is_simple(self) -> bool:
         """Whether running the notebook as written does no more than loading its definitions."""
-        own = [name for name in self.submission.files if name.partition("/")[0] not in PACKAGES]
+        own = [name for name in self.execution.files if name.partition("/")[0] not in PACKAGES]
         has_modules = any(name.endswith(".py") for name in own)
         return self.written.only_defines and not has_modules
 
@@ -109,7 +110,7 @@ class Exercises:
         if name in self.program.answers:
             return not_started(name, points)
         verdict = not_started(name, points, f"No definition of `{name}` was found.")
-        verdict.lacks = lacks.lacking(outcomes, self.program, self.submission.files)
+        verdict.lacks = lacks.lacking(outcomes, self.program, self.execution.files)
         return verdict
 
     def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run:
@@ -223,7 +224,7 @@ class Exercises:
         if error := program.syntax_error_beside(program.answers[verdict.name]):
             verdict.notes.append(f"In this cell, {error}.")
         last = program.statements[program.setters[verdict.name][-1]]
-        verdict.lacks = lacks.lacking(outcomes, program, self.submission.files)
+        verdict.lacks = lacks.lacking(outcomes, program, self.execution.files)
         if last.kind == "broken" and not verdict.lacks:  # an older definition was marked
             verdict.lacks = lacks.newer_python(last.source)
         verdict.doubt = lacks.refusal(outcomes)

@@ -7,7 +7,6 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.assignment import Notebook
 from autograder.cases import store
 from autograder.course import Course
 from autograder.errors import UserError, is_disk_full
@@ -15,6 +14,7 @@ from autograder.grading import answer_hashes
 from autograder.grading.judge import Judge
 from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
 from autograder.marks.result import BLANK, Result
+from autograder.notebook import Notebook
 from autograder.sandbox.client import Sandbox
 from boostlab import display
 from boostlab.cells import Unreadable
@@ -26,7 +26,7 @@ MAX_REPAIRS = 60
 
 
 @dataclass(frozen=True)
-class Settings:
+class Context:
     root: Path  # of the course
     assignment: str
     cases: Path  # a folder of fresh ones
@@ -36,7 +36,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Work:
+class Task:
     student: str
     attempt: Attempt
     take_best: bool = False  # of several different files
@@ -60,34 +60,33 @@ class _Marked:
 class Grader:
     """Keeps a sandbox warm from one attempt to the next."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.assignment = Course(settings.root).assignment(settings.assignment)
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.assignment = Course(context.root).assignment(context.assignment)
         self.judge: Judge | None = None
 
-    def grade(self, work: Work) -> Result:
-        result = Result(work.student, "graded", None, self.assignment.max_score)
-        result.assignment, result.identity = self.assignment.name, work.attempt.identity
+    def grade(self, task: Task) -> Result:
+        result = Result.blank(self.assignment, task.student, task.attempt.identity)
         try:
-            self._fill(result, work)
+            self._fill(result, task)
         except Unreadable as error:
-            result.status, result.message = "unreadable", str(error)
+            return result.without_mark("unreadable", str(error))
         except Ambiguous as error:
-            result.status, result.message = "held", str(error)
+            return result.without_mark("held", str(error))
         except UserError:
             raise
         except Exception as error:
             self.close()
             if isinstance(error, OSError) and is_disk_full(error):
                 raise UserError.of_file(error) from None
-            result.status, result.message = "error", f"the grader failed: {error!r}"
             result.flags = [traceback.format_exc()]
+            return failed(result, error)
         return result
 
-    def _fill(self, result: Result, work: Work) -> None:
+    def _fill(self, result: Result, task: Task) -> None:
         self.start()  # it loads while the files are read
-        attempt, notebooks = work.attempt, self.assignment.notebooks
-        choice = choose(attempt, self.assignment.name, self.settings.handouts, work.take_best)
+        attempt, notebooks = task.attempt, self.assignment.notebooks
+        choice = choose(attempt, self.assignment.name, self.context.handouts, task.take_best)
         if choice.damaged and len(choice.copies) < len(notebooks):
             raise Unreadable("; ".join(choice.damaged))
         marked = {
@@ -121,10 +120,10 @@ class Grader:
 
     def start(self) -> Judge:
         if not self.judge:
-            settings, assignment = self.settings, self.assignment
-            sandbox = Sandbox(assignment, [settings.cases, *settings.secrets], settings.trust)
+            context, assignment = self.context, self.assignment
+            sandbox = Sandbox(assignment, [context.cases, *context.secrets], context.trust)
             try:  # while the sandbox loads
-                self.judge = Judge(assignment, store.read(assignment, settings.cases), sandbox)
+                self.judge = Judge(assignment, store.read(assignment, context.cases), sandbox)
             except BaseException:
                 sandbox.close()
                 raise
@@ -134,6 +133,10 @@ class Grader:
         if self.judge:
             self.judge.close()
         self.judge = None
+
+
+def failed(result: Result, error: BaseException) -> Result:
+    return result.without_mark("error", f"the grader failed: {error!r}")
 
 
 def _beside(copy: Copy, attempt: Attempt) -> dict[str, bytes]:
@@ -154,20 +157,20 @@ def _missing(notebook: Notebook) -> _Marked:
     return _Marked("", verdicts, {verdict.name: BLANK for verdict in verdicts}, [problem])
 
 
-_graders: dict[tuple[Settings, int], Grader] = {}
-moved: dict[Settings, Settings] = {}  # on a cluster's worker: where its copy of the course is
+_graders: dict[tuple[Context, int], Grader] = {}
+moved: dict[Context, Context] = {}  # on a cluster's worker: where its copy of the course is
 
 
-def grade(settings: Settings, work: Work) -> Result:
+def grade(context: Context, task: Task) -> Result:
     """What an executor runs. Each worker thread has a Grader of its own."""
-    key = moved.get(settings, settings), threading.get_ident()
+    key = moved.get(context, context), threading.get_ident()
     if key not in _graders:
         _graders[key] = Grader(key[0])
-    return _graders[key].grade(work)
+    return _graders[key].grade(task)
 
 
 @atexit.register
-def release(settings: Settings | None = None) -> None:
-    """Close the graders for these settings, or all."""
-    for key in [key for key in _graders if settings in (None, key[0])]:
+def release(context: Context | None = None) -> None:
+    """Close the graders for this context, or all."""
+    for key in [key for key in _graders if context in (None, key[0])]:
         _graders.pop(key).close()

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Mapping
 from contextlib import closing
 
-from autograder.assignment import Assignment, Notebook, Question
+from autograder.assignment import Assignment
 from autograder.grading import shrinking, ways
 from autograder.grading.exercises import Exercises, Run
-from autograder.grading.plain import PlainTests, Trial, try_solutions
+from autograder.grading.plain import Baseline, PlainTests, try_solutions
 from autograder.grading.reference import Reference
-from autograder.grading.runner import Submission
+from autograder.grading.runner import Execution
+from autograder.notebook import Notebook, Question
 from autograder.sandbox import wire
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.turns import Stalled
@@ -24,7 +25,7 @@ class Judge:
     ) -> None:
         self.assignment, self.sandbox, self.shrink = assignment, sandbox, shrink
         self.reference = Reference(assignment, cases, sandbox)
-        self.trials: dict[str, Trial] = {}  # by notebook
+        self.baselines: dict[str, Baseline] = {}  # by notebook
         self.served: dict[tuple[str, frozenset[str]], bool] = {}
         self.use(cases)
 
@@ -40,7 +41,7 @@ class Judge:
         """For each plain test, whether a pass is confirmed apart from the student's code."""
         with self.sandbox.turns.alone():
             return {
-                question.name: question.name in self._trial(notebook).protected
+                question.name: question.name in self._baseline(notebook).protected
                 for notebook in self.assignment.notebooks.values()
                 for question in notebook.questions
                 if question.test
@@ -74,14 +75,14 @@ class Judge:
         verdicts = []
         for notebook in self.assignment.notebooks.values():
             if questions := [q for q in notebook.questions if only is None or q.name in only]:
-                with closing(Submission(self.sandbox, self.reference, files)) as submission:
-                    verdicts += self._notebook(notebook, questions, program, submission)
+                with closing(Execution(self.sandbox, self.reference, files)) as execution:
+                    verdicts += self._notebook(notebook, questions, program, execution)
         return verdicts
 
     def _notebook(
-        self, notebook: Notebook, questions: list[Question], program: Program, work: Submission
+        self, notebook: Notebook, questions: list[Question], program: Program, execution: Execution
     ) -> list[Verdict]:
-        exercises = Exercises(self.assignment, notebook, program, work, self.inputs)
+        exercises = Exercises(self.assignment, notebook, program, execution, self.inputs)
         tests, verdicts = None, list[Verdict]()
         for question in questions:
             failed = {verdict.name for verdict in verdicts if verdict.status != "passed"}
@@ -90,8 +91,8 @@ class Judge:
                 verdict = exercises.mark(question, self.cases[question.name], failed)
             is_plain = not (question.checked or question.by_hand)
             if is_plain or (question.test and verdict.score):
-                trial = self._trial(notebook)
-                tests = tests or PlainTests(self.assignment, notebook, program, work, trial)
+                baseline = self._baseline(notebook)
+                tests = tests or PlainTests(self.assignment, notebook, program, execution, baseline)
                 tested = tests.mark(question, failed)
                 if is_plain or tested.status != "passed":
                     tested.code, verdict = verdict.code, tested
@@ -116,14 +117,14 @@ class Judge:
 
     def _stand_ins_serve(self, notebook: Notebook, name: str, stand_ins: frozenset[str]) -> bool:
         if (name, stand_ins) not in self.served:
-            with closing(Submission(self.sandbox, self.reference, {})) as work:
+            with closing(Execution(self.sandbox, self.reference, {})) as execution:
                 solutions = self.assignment.solutions
-                exercises = Exercises(self.assignment, notebook, solutions, work, self.inputs)
+                exercises = Exercises(self.assignment, notebook, solutions, execution, self.inputs)
                 self.served[name, stand_ins] = exercises.passes_with(self.cases[name], stand_ins)
         return self.served[name, stand_ins]
 
-    def _trial(self, notebook: Notebook) -> Trial:
-        if notebook.name not in self.trials:
-            with closing(Submission(self.sandbox, self.reference, {})) as solutions:
-                self.trials[notebook.name] = try_solutions(self.assignment, notebook, solutions)
-        return self.trials[notebook.name]
+    def _baseline(self, notebook: Notebook) -> Baseline:
+        if notebook.name not in self.baselines:
+            with closing(Execution(self.sandbox, self.reference, {})) as solutions:
+                self.baselines[notebook.name] = try_solutions(self.assignment, notebook, solutions)
+        return self.baselines[notebook.name]

@@ -16,7 +16,7 @@ PICTURES = ("image/png", "image/jpeg")
 
 
 @dataclass(eq=False)
-class Written:
+class TheirCell:
     cell: Cell
     grade_id: str = ""
     id: str = ""
@@ -25,16 +25,16 @@ class Written:
 
 
 @dataclass
-class Layout:
+class Placement:
     """By the index of the assignment's cell."""
 
-    same: dict[int, Written] = field(default_factory=dict)  # the student's version of it
-    after: dict[int, list[Written]] = field(default_factory=dict)  # their own cells; -1 for first
+    same: dict[int, TheirCell] = field(default_factory=dict)  # the student's version of it
+    after: dict[int, list[TheirCell]] = field(default_factory=dict)  # their own cells; -1 for first
 
 
-def read(name: str, data: bytes) -> list[Written]:
+def read(name: str, data: bytes) -> list[TheirCell]:
     """Of outputs, only text and bitmaps are kept: formgrader would run a page or a script."""
-    found, room = [Written(cell) for cell in read_cells(name, data)], MAX_PICTURES
+    found, room = [TheirCell(cell) for cell in read_cells(name, data)], MAX_PICTURES
     try:
         text = data.decode(json.detect_encoding(data), errors="replace")
         raw = json.loads(text, strict=False)["cells"]
@@ -76,8 +76,9 @@ def _picture(data: dict, room: int) -> dict[str, str]:
 
 
 def _text(output: Any) -> str:
-    error = _joined(output, "ename") and f"{_joined(output, 'ename')}: {_joined(output, 'evalue')}"
-    text = _joined(output, "text") or _joined(_get(output, "data", dict), "text/plain") or error
+    text = _joined(output, "text") or _joined(_get(output, "data", dict), "text/plain")
+    if not text and (error := _joined(output, "ename")):
+        text = f"{error}: {_joined(output, 'evalue')}"
     return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}\n[the rest is left out]"
 
 
@@ -86,89 +87,112 @@ def about(cell: dict) -> dict:
     return cell["metadata"].get("nbgrader", {})
 
 
-def is_same(written: Written, cell: dict) -> bool:
+def is_same(written: TheirCell, cell: dict) -> bool:
     return written.cell.source.split() == "".join(cell["source"]).split()
 
 
-def lay_out(ours: list[dict], theirs: list[Written], functions: list[str]) -> Layout:
+def place(ours: list[dict], theirs: list[TheirCell], functions: list[str]) -> Placement:
     """Nothing that the student wrote is left out, but for changes to the assignment's prose."""
-    layout, homes = Layout(), _homes(ours, theirs)
-    for written, index in homes.items():  # of several copies, the last that is filled in
-        held = layout.same.get(index)
-        is_answer = bool(about(ours[index]).get("solution"))
-        if not held or is_same(written, ours[index]) != is_answer:
-            layout.same[index] = written
-    program = Program([written.cell for written in theirs], functions)
+    homes = _homes(ours, theirs)
+    placement = Placement(_versions(ours, homes) | _graded_answers(ours, theirs, functions))
+    placed, at = {written: index for index, written in placement.same.items()}, -1
+    for written in theirs:
+        at = placed.get(written, homes.get(written, at))
+        if written in placed:
+            if _is_shown_in_place(ours[at]):
+                continue
+        elif written not in homes:
+            if written.is_given:
+                continue  # prose that the assignment no longer has
+            if (gap := _gap(ours, at, placement, written)) is not None:
+                at, placement.same[gap] = gap, written
+                continue
+        is_copy = written in homes and is_same(written, ours[homes[written]])
+        if not is_copy and (written.cell.source.strip() or written.outputs):
+            placement.after.setdefault(at, []).append(written)
+    return placement
+
+
+def _versions(ours: list[dict], homes: dict[TheirCell, int]) -> dict[int, TheirCell]:
+    """Of several copies: the last answer that is filled in, and the last other cell that is not."""
+    found: dict[int, TheirCell] = {}
+    for written, index in homes.items():
+        is_untouched = is_same(written, ours[index])
+        is_as_meant = not is_untouched if about(ours[index]).get("solution") else is_untouched
+        if index not in found or is_as_meant:
+            found[index] = written
+    return found
+
+
+def _graded_answers(
+    ours: list[dict], theirs: list[TheirCell], functions: list[str]
+) -> dict[int, TheirCell]:
+    """The cell that defines each function, wherever it stands. One that defines several is cut."""
+    program, found = Program([written.cell for written in theirs], functions), {}
     by_cell = {written.cell: written for written in theirs}
     graded = {name: by_cell[program.cells[at]] for name, at in program.answers.items()}
     for index, cell in enumerate(ours):
         name = about(cell).get("grade_id")
         if about(cell).get("solution") and name in graded:
-            written = graded[name]
-            if list(graded.values()).count(written) > 1:
+            found[index] = graded[name]
+            if list(graded.values()).count(graded[name]) > 1:
                 source = program.statements[program.answers[name]].source
-                written = Written(replace(written.cell, source=source))
-            layout.same[index] = written
-
-    placed, at = {written: index for index, written in layout.same.items()}, -1
-    for written in theirs:
-        at = placed.get(written, homes.get(written, at))
-        if written in placed:
-            is_prose = ours[at]["cell_type"] != "code" and not about(ours[at]).get("task")
-            if about(ours[at]).get("solution") or is_prose and about(ours[at]).get("locked"):
-                continue
-        elif written not in homes and written.is_given:
-            continue  # prose that the assignment no longer has
-        elif written not in homes and (gap := _gap(ours, at, layout, written)) is not None:
-            at, layout.same[gap] = gap, written
-            continue
-        is_copy = written in homes and is_same(written, ours[homes[written]])
-        if not is_copy and (written.cell.source.strip() or written.outputs):
-            layout.after.setdefault(at, []).append(written)
-    return layout
+                found[index] = TheirCell(replace(graded[name].cell, source=source))
+    return found
 
 
-def written_answers(ours: list[dict], layout: Layout) -> dict[str, list[Written]]:
+def _is_shown_in_place(cell: dict) -> bool:
+    """For any other cell, ours is shown, and the student's changed version after it."""
+    is_prose = cell["cell_type"] != "code" and not about(cell).get("task")
+    return bool(about(cell).get("solution") or (is_prose and about(cell).get("locked")))
+
+
+def written_answers(ours: list[dict], placement: Placement) -> dict[str, list[TheirCell]]:
     """By grade_id, what a person would read to mark each cell. It is empty for an untouched one.
 
     A cell of the student's own beside an answer may be part of it. A task may concern any cell.
     """
     own = {
-        index: written for index, written in layout.same.items() if _is_new(written, ours[index])
+        index: written for index, written in placement.same.items() if _is_new(written, ours[index])
     }
-    everything = [*own.values(), *(w for added in layout.after.values() for w in added)]
+    everything = [*own.values(), *(w for added in placement.after.values() for w in added)]
     found = {}
     for index, cell in enumerate(ours):
         if about(cell).get("task") and everything:
             found[about(cell)["grade_id"]] = everything
-        elif about(cell).get("solution") and index in layout.same:
-            before, after = layout.after.get(index - 1, []), layout.after.get(index, [])
+        elif about(cell).get("solution") and index in placement.same:
+            before, after = placement.after.get(index - 1, []), placement.after.get(index, [])
             found[about(cell)["grade_id"]] = [*before, *filter(None, [own.get(index)]), *after]
     return found
 
 
-def _is_new(written: Written, cell: dict) -> bool:
+def _is_new(written: TheirCell, cell: dict) -> bool:
     return bool(written.cell.source.strip()) and not is_same(written, cell)
 
 
-def _gap(ours: list[dict], at: int, layout: Layout, written: Written) -> int | None:
+def _gap(ours: list[dict], at: int, placement: Placement, written: TheirCell) -> int | None:
     """An answer that has lost its metadata and its id is known by its place."""
     for index in range(at + 1, len(ours)):
-        if index in layout.same:
+        if index in placement.same:
             break
         if about(ours[index]).get("solution") and written.cell.kind == ours[index]["cell_type"]:
             return index
     return None
 
 
-def _homes(ours: list[dict], theirs: list[Written]) -> dict[Written, int]:
+def _homes(ours: list[dict], theirs: list[TheirCell]) -> dict[TheirCell, int]:
     """The cell that each of theirs began as: by grade_id, by id, or by a text that is unique."""
     names = {about(cell).get("grade_id"): i for i, cell in enumerate(ours)}
     ids = {cell.get("id"): index for index, cell in enumerate(ours)}
     texts = ["".join(cell["source"]).strip() for cell in ours]
     unique = {text: index for index, text in enumerate(texts) if text and texts.count(text) == 1}
     names.pop("", None)
-    found = {
-        w: names.get(w.grade_id, ids.get(w.id, unique.get(w.cell.source.strip()))) for w in theirs
-    }
-    return {written: index for written, index in found.items() if index is not None}
+    found = {}
+    for written in theirs:
+        if written.grade_id in names:
+            found[written] = names[written.grade_id]
+        elif written.id in ids:
+            found[written] = ids[written.id]
+        elif (text := written.cell.source.strip()) in unique:
+            found[written] = unique[text]
+    return found

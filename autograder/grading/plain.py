@@ -8,18 +8,19 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from autograder.assignment import Assignment, Notebook, Question
+from autograder.assignment import Assignment
 from autograder.grading import apart, lacks
 from autograder.grading.restoring import Restored, originals, restore, without_demonstrations
 from autograder.grading.runner import (
     AsWritten,
     Definitions,
+    Execution,
     StandIns,
-    Submission,
     cell_step,
     statement_steps,
 )
 from autograder.grading.written import code_of
+from autograder.notebook import Notebook, Question
 from autograder.sandbox.process import Answerer, Process
 from autograder.sandbox.requests import Step
 from boostlab.calls import Outcome
@@ -44,7 +45,7 @@ class Purpose(Enum):
 
 
 @dataclass
-class Trial:
+class Baseline:
     """What the solutions show about one notebook's tests, which are named by their questions."""
 
     seconds: float  # for each cell
@@ -56,27 +57,30 @@ class Trial:
     refused: set[str] = field(default_factory=set)  # confinement makes even the solutions fail
 
 
-def try_solutions(assignment: Assignment, notebook: Notebook, solutions: Submission) -> Trial:
+def try_solutions(assignment: Assignment, notebook: Notebook, solutions: Execution) -> Baseline:
     limit = assignment.limits.cell_seconds
-    program, trial = Program([cell for cell, _ in notebook.cells], ()), Trial(PATIENCE * limit)
-    tests = PlainTests(assignment, notebook, program, solutions, trial)
+    program, baseline = (
+        Program([cell for cell, _ in notebook.cells], ()),
+        Baseline(PATIENCE * limit),
+    )
+    tests = PlainTests(assignment, notebook, program, solutions, baseline)
     run = tests.run(StandIns(), Purpose.MARKS)
     for question in (question for question in notebook.questions if question.test):
         outcome = run.outcome(tests.position(question))
-        trial.lacks[question.name] = lacks.missing_module(outcome)
+        baseline.lacks[question.name] = lacks.missing_module(outcome)
         if outcome.error and lacks.refusal(run.outcomes.values()):
-            trial.refused.add(question.name)
+            baseline.refused.add(question.name)
         match outcome.value:
             case {"is_numpy": True, "number": number} if number != question.points:
-                trial.all_or_nothing.add(question.name)
+                baseline.all_or_nothing.add(question.name)
         if not outcome.error and apart.test_of(assignment, question).names:
             alone = tests.apart_as_written(question, StandIns(), tests.position(question))
             if not alone.error and tests.score(question, alone) == tests.score(question, outcome):
-                trial.protected.add(question.name)
+                baseline.protected.add(question.name)
     # It grows by doubling, so that a slightly slower run seldom gives another limit.
-    trial.seconds = limit * 2 ** math.ceil(math.log2(max(1, HEADROOM * run.longest / limit)))
-    trial.traffic = HEADROOM * TRAFFIC
-    return trial
+    baseline.seconds = limit * 2 ** math.ceil(math.log2(max(1, HEADROOM * run.longest / limit)))
+    baseline.traffic = HEADROOM * TRAFFIC
+    return baseline
 
 
 class PlainTests:
@@ -87,18 +91,18 @@ class PlainTests:
         assignment: Assignment,
         notebook: Notebook,
         program: Program,
-        submission: Submission,
-        trial: Trial,
+        execution: Execution,
+        baseline: Baseline,
     ) -> None:
         self.assignment, self.notebook = assignment, notebook
-        self.submission, self.trial = submission, trial
+        self.execution, self.baseline = execution, baseline
         self.ours = originals(assignment, notebook)
         self.cells, repairs = restore(self.ours, program)
         if notebook.uses_kit:
             self.cells = without_demonstrations(self.ours, self.cells)
         program.repairs += [repair for repair in repairs if repair not in program.repairs]
         self.runs: dict[tuple[StandIns, Purpose], AsWritten] = {}
-        self.definitions = Definitions(submission, trial.seconds, [])
+        self.definitions = Definitions(execution, baseline.seconds, [])
         self.tester: Process | None = None
 
     def mark(self, question: Question, failed: set[str]) -> Verdict:
@@ -116,7 +120,7 @@ class PlainTests:
         verdict = Verdict(question.name, scores[stand_ins], question.points, "passed")
         if verdict.score < question.points:
             verdict.status, verdict.problem = "failed", "The test gave part of its points."
-        if verdict.score and question.name in self.trial.protected:
+        if verdict.score and question.name in self.baseline.protected:
             confirmed = self._confirmed(question, stand_ins, variables[stand_ins], verdict.score)
             if confirmed < verdict.score:
                 verdict.score, verdict.status, verdict.disputed = confirmed, "failed", DISPUTED
@@ -129,7 +133,7 @@ class PlainTests:
     def score(self, question: Question, outcome: Outcome) -> float:
         if outcome.error:
             return 0.0
-        gives_credit = not question.checked and question.name not in self.trial.all_or_nothing
+        gives_credit = not question.checked and question.name not in self.baseline.all_or_nothing
         match outcome.value:
             case {"number": float(number)} if gives_credit:
                 return min(number, question.points) if number > 0 else 0.0
@@ -139,7 +143,7 @@ class PlainTests:
         if (stand_ins, purpose) not in self.runs:
             is_whole = purpose is Purpose.MARKS
             steps = [self._step(each, each.cell if is_whole else each.shown) for each in self.cells]
-            run = AsWritten(self.submission, self.trial.seconds, [], steps, stand_ins)
+            run = AsWritten(self.execution, self.baseline.seconds, [], steps, stand_ins)
             self.runs[stand_ins, purpose] = run
         run = self.runs[stand_ins, purpose]
         if purpose is not Purpose.MARKS:
@@ -172,7 +176,7 @@ class PlainTests:
     def _variables_before(self, question: Question, stand_ins: StandIns) -> Answerer | None:
         """Until the marked run has held a hidden test, its values need not be worked out again."""
         at = self.position(question)
-        if question.name not in self.trial.protected or self._has_hidden_tests(at):
+        if question.name not in self.baseline.protected or self._has_hidden_tests(at):
             return None
         run = self.run(stand_ins, Purpose.MARKS)
         run.run_until(at)
@@ -212,20 +216,20 @@ class PlainTests:
 
     def _apart(self, test: apart.Test, answer: Answerer) -> Outcome:
         if not self.tester or self.tester.is_closed:
-            self.tester = self.submission.sandbox.child()
-            self.submission.children.append(self.tester)
+            self.tester = self.execution.sandbox.child()
+            self.execution.children.append(self.tester)
         seconds = self.definitions.limit(is_suspect=False)
-        return apart.run(test, self.tester, answer, seconds, self.trial.traffic)
+        return apart.run(test, self.tester, answer, seconds, self.baseline.traffic)
 
     def _failure(self, question: Question, outcome: Outcome, stand_ins: StandIns) -> Verdict:
         """All that is said about a failure comes from a child that never held a hidden test."""
         name, points, at = question.name, question.points, self.position(question)
-        needs = self.trial.lacks.get(name) or lacks.lacking(
-            [outcome], self.shown, self.submission.files
+        needs = self.baseline.lacks.get(name) or lacks.lacking(
+            [outcome], self.shown, self.execution.files
         )
         if outcome.kind == NOT_STARTED and not needs:
             return not_started(name, points)
-        doubt = lacks.REFUSED if name in self.trial.refused else lacks.refusal([outcome])
+        doubt = lacks.REFUSED if name in self.baseline.refused else lacks.refusal([outcome])
         if self._has_hidden_tests(at + 1):
             outcome = self.run(stand_ins, Purpose.FEEDBACK).outcome(at)
         problem = f"The test {outcome.error}" if outcome.error else "A hidden test failed."

@@ -4,8 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from autograder.assignment import Assignment, Notebook
+from autograder.assignment import Assignment
 from autograder.grading.written import code_of, is_demonstration, released_cells, runnable
+from autograder.notebook import Notebook
 from boostlab.cells import Cell
 from boostlab.program import Program
 from boostlab.statements import statements
@@ -59,7 +60,7 @@ def restore(ours: list[Original], program: Program) -> tuple[list[Restored], lis
     """The cells to run, and the repairs that were made."""
     answers = [s for each in ours if each.is_answer for s in statements(each.cell.source)]
     mended = Program(program.all_cells, {name for s in answers for name in s.defines})
-    repairs = [repair for repair in mended.repairs if repair.endswith(("joined", "as code"))]
+    repairs = mended.mends
     placed = _without_spare_stubs(ours, _placed(ours, mended))
     if not _is_in_order(ours, [home for _, home in placed if home is not None]):
         repairs.append("given cells were missing, repeated or out of order; they were put back")
@@ -138,8 +139,9 @@ def _without_spare_stubs(ours: list[Original], placed: Placed) -> Placed:
     """An untouched copy of an answer cell must not undo the one that is filled in."""
 
     def is_stub(cell: Cell, home: int | None) -> bool:
-        is_answer = home is not None and ours[home].is_answer
-        return is_answer and code_of(cell.source) == code_of(ours[home or 0].released)
+        if home is None or not ours[home].is_answer:
+            return False
+        return code_of(cell.source) == code_of(ours[home].released)
 
     filled = {home for cell, home in placed if not is_stub(cell, home)}
     return [(cell, home) for cell, home in placed if not (is_stub(cell, home) and home in filled)]

@@ -31,7 +31,7 @@ NO_STAND_INS = StandIns()
 
 
 @dataclass
-class Submission:
+class Execution:
     """What the runs of one student's notebook share. Closing it ends all their children."""
 
     sandbox: Sandbox
@@ -52,8 +52,8 @@ class Submission:
 class Runner:
     """One child at a time. A child that is lost is replaced when it is next needed."""
 
-    def __init__(self, submission: Submission, seconds: float) -> None:
-        self.submission, self.seconds = submission, seconds  # for one step, or one call
+    def __init__(self, execution: Execution, seconds: float) -> None:
+        self.execution, self.seconds = execution, seconds  # for one step, or one call
         self.process: Process | None = None
         self.stand_ins = NO_STAND_INS
         self.stopped: dict[Step, str] = {}  # steps that hit a limit, and are not run again
@@ -70,7 +70,7 @@ class Runner:
     def answer(self, question: bytes) -> bytes:
         """For the child's calls to its stand-ins."""
         name, _, method = question.partition(b"\n")[0].decode().partition(".")
-        reference = self.submission.reference
+        reference = self.execution.reference
         if name not in self.stand_ins.names:
             raise ValueError("not a stand-in")
         if method not in (reference.signatures[name].methods or [""]):
@@ -89,10 +89,10 @@ class Runner:
             self.callbacks -= 1
 
     def budget(self, seconds: float) -> Budget:
-        return Budget(seconds, self.submission.allowance)
+        return Budget(seconds, self.execution.allowance)
 
     def limit(self, is_suspect: bool) -> float:
-        is_spent = self.submission.allowance.running <= 0
+        is_spent = self.execution.allowance.running <= 0
         return self.seconds * AGAIN if is_suspect or is_spent else self.seconds
 
     def send(self, request: requests.Request) -> None:
@@ -101,7 +101,7 @@ class Runner:
 
     def use(self, stand_ins: StandIns) -> None:
         if stand_ins != self.stand_ins:
-            known = self.submission.reference.signatures
+            known = self.execution.reference.signatures
             signatures = {name: known[name] for name in sorted(stand_ins.names)}
             self.send(requests.Replace(signatures, stand_ins.mimic))
             self.stand_ins = stand_ins
@@ -128,9 +128,9 @@ class Definitions(Runner):
     """Our setup cell, and then chosen statements."""
 
     def __init__(
-        self, submission: Submission, seconds: float, opening: list[requests.Request]
+        self, execution: Execution, seconds: float, opening: list[requests.Request]
     ) -> None:
-        super().__init__(submission, seconds)
+        super().__init__(execution, seconds)
         self.opening = opening  # what a new child is told first
         self.loaded: set[Step] = set()
 
@@ -149,7 +149,7 @@ class Definitions(Runner):
     def _reset(self, notebook: str, stand_ins: StandIns) -> bool:
         """False if an earlier answer has left the child unable to go on."""
         if not self.is_running:
-            self.process = self.submission.child()
+            self.process = self.execution.child()
             for request in self.opening:
                 self.send(request)
         self.send(requests.Reset(notebook))
@@ -172,13 +172,13 @@ class AsWritten(Runner):
 
     def __init__(
         self,
-        submission: Submission,
+        execution: Execution,
         seconds: float,
         opening: list[requests.Request],
         steps: Sequence[Step],
         throughout: StandIns = NO_STAND_INS,
     ) -> None:
-        super().__init__(submission, seconds)
+        super().__init__(execution, seconds)
         self.opening, self.steps, self.throughout = opening, steps, throughout
         self.done = 0  # steps that this child has run
         self.outcomes: dict[int, Outcome] = {}  # of each step, the first time that it ran
@@ -202,7 +202,7 @@ class AsWritten(Runner):
                 self._start()
 
     def _start(self) -> None:
-        self.process, self.done, self.stand_ins = self.submission.child(), 0, NO_STAND_INS
+        self.process, self.done, self.stand_ins = self.execution.child(), 0, NO_STAND_INS
         for request in [requests.OpenShell(), *self.opening]:
             self.send(request)
         self.use(self.throughout)

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from autograder.assignment import Assignment, Notebook
+from autograder.assignment import Assignment
 from autograder.grading.runner import cell_step
+from autograder.notebook import Notebook
 from autograder.sandbox.requests import Step
 from boostlab.cells import Cell, read_cells
 from boostlab.program import Program
@@ -21,6 +22,11 @@ def code_of(source: str) -> tuple[str, ...]:
 
 def is_demonstration(cell: Cell) -> bool:
     return any(source.startswith(("needs(", "@needs(")) for source in code_of(cell.source))
+
+
+def _only_unpacks(code: tuple[str, ...]) -> bool:
+    """The cell that holds the lab's files differs from release to release."""
+    return code[1:] == ("_unpack()",)
 
 
 def by_statement(cell: Cell) -> list[Cell]:
@@ -57,11 +63,11 @@ class Written:
         self._found_ours: set[str] = set()
         needed = program.resolve(program.answers, len(program.statements))
         wanted = {program.cells[index] for index in needed}
+        given = _given(assignment, notebook)
         for cell in program.code_cells:
             code = code_of(cell.source)
             has_check = any(map(_CHECK.fullmatch, code))
-            is_given = code in _given(assignment, notebook) or is_demonstration(cell)
-            is_given |= code[1:] == ("_unpack()",)  # the first cell of any earlier release
+            is_given = code in given or is_demonstration(cell) or _only_unpacks(code)
             is_kept = not is_given or (cell in wanted and code != code_of(notebook.setup))
             for part in by_statement(cell) if has_check else runnable(program, cell):
                 if check := _CHECK.fullmatch(part.source):
@@ -94,7 +100,7 @@ class Written:
         found = [statement for cell in self.cells for statement in statements(cell.source)]
         defined = [name for s in found if s.kind == "def" for name in s.sets]
         imported = {name for s in found if s.kind == "import" for name in s.sets}
-        return (
-            all(s.kind in ("def", "import") and not s.source.startswith("@") for s in found)
-            and len({*defined, "*"} - imported) == len(defined) + 1
-        )
+        if any(s.kind not in ("def", "import") or s.source.startswith("@") for s in found):
+            return False  # a decorator may do anything
+        is_each_once = len(set(defined)) == len(defined)
+        return is_each_once and imported.isdisjoint([*defined, "*"])

@@ -1,9 +1,8 @@
 """nbgrader's tree: submitted/<student>/<assignment>/, with a timestamp.txt beside the work."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
-from autograder.intake import records
+from autograder.intake import receipts, times
 from autograder.intake.sources import Source
 from autograder.intake.tree import Folder
 
@@ -30,12 +29,12 @@ def is_stamped(folder: Folder) -> bool:
 def stamped(source: Source) -> Source:
     """With the time of its timestamp.txt, which is then no longer among its files."""
     stamps = [file for _, file in source.files if file.name == TIMESTAMP]
-    time = records.timestamp(stamps[0]) if len(stamps) == 1 else ""
+    time = receipts.timestamp(stamps[0]) if len(stamps) == 1 else None
     if not time:
         return source
     return replace(
         source,
         files=[(name, file) for name, file in source.files if file not in stamps],
-        identity=replace(source.identity, time=time),
-        order=datetime.fromisoformat(time).astimezone(UTC).isoformat(timespec="microseconds"),
+        identity=replace(source.identity, time=time.isoformat()),
+        order=times.order(time),
     )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.intake import downloads, names, records
+from autograder.intake import downloads, names, receipts
 from autograder.intake.downloads import Entry
 from autograder.intake.sources import Listing, Source, listing
 from autograder.intake.tree import File, Folder, Item
@@ -102,7 +102,7 @@ def _source(claims: list[Claim]) -> Source:
 def _with_receipt(attempts: list[Source], claims: list[Claim]) -> list[Source]:
     """Blackboard's receipt has the student's name, and the whole of their user name."""
     for item, entry in claims:
-        if entry.is_receipt and isinstance(item, File) and (receipt := records.receipt(item)):
+        if entry.is_receipt and isinstance(item, File) and (receipt := receipts.receipt(item)):
             name, user = receipt
             return [
                 replace(old, student=user, identity=replace(old.identity, name=name, lms_id=user))

@@ -102,9 +102,14 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(
-        c if c.isprintable() or c in "\u200c\u200d\u3000" else _stand_in(c) for c in text
+        c if c.isprintable() or c in "\u200c\u200d\u3000" else _in_place_of(c) for c in text
     )
 
 
-def _stand_in(character: str) -> str:
+def printable_lines(text: str) -> str:
+    """Students' words, without what a terminal or a strict parser would act on."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def _in_place_of(character: str) -> str:
     return " " if character.isspace() else "\ufffd"

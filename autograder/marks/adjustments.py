@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from autograder.assignment import Assignment, Question
+from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.marks.roster import key
 from autograder.marks.standings import Class, Standing
+from autograder.notebook import Question
 from autograder.sheet import Sheet, number, whole
 
 WITHDRAW = "auto"  # in place of points: go back to the automatic mark

@@ -44,7 +44,7 @@ class ResultsFolder:
         self.ledgers = {ledger.record.student: ledger for ledger in ledgers}
         self.record = self.record_of(path) or Record("")
         if not (assignment or self.results or self.ledgers):
-            raise _no_results(path)
+            raise no_results(path)
         if assignment and not (self.results or self.ledgers):
             self.record.assignment = assignment
         self.expect(assignment)
@@ -62,7 +62,7 @@ class ResultsFolder:
         """One command at a time has it. With an `assignment`, it is made if need be."""
         if not (path / MARKER).exists():
             if not assignment and not any(path.glob("students/*/result.json")):
-                raise _no_results(path)
+                raise no_results(path)
             if assignment:
                 _claim(path)
         lock = filelock.FileLock(path / ".lock")
@@ -174,5 +174,5 @@ def _claim(path: Path) -> None:
     files.write(path / MARKER, "Written by `boostlab grade`.\n")
 
 
-def _no_results(path: Path) -> UserError:
+def no_results(path: Path) -> UserError:
     return UserError(f"{path} holds no results. Give the --out folder of `boostlab grade`.")

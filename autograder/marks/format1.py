@@ -1,11 +1,10 @@
 """Bring a student's folder of results format 1 up to date. It kept only the graded file."""
 
 import hashlib
-from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder import files
-from autograder.intake import Attempt, Identity, downloads
+from autograder.intake import Attempt, Identity, downloads, times
 from autograder.marks.attempts import Ledger, Record
 from autograder.marks.result import Result
 
@@ -23,7 +22,8 @@ def migrate(folder: Path, result: Result) -> None:
         attempt = Attempt(result.identity, content, refused, _order(result.identity))
         ledger.choose(ledger.store(attempt, [], partial=True))
         submission = {"submission": ledger.digest}
-    result.assignment, result.files = ASSIGNMENT, dict(zip([ASSIGNMENT], content))
+    result.assignment = ASSIGNMENT
+    result.files = {ASSIGNMENT: result.file or kept.name} if kept else {}
     result.content = hashlib.sha256(b"".join(content.values())).hexdigest()
     result.basis = {"seed": result.basis.get("seed", ""), "grader": "1.0", **submission}
     result.write(folder / "result.json")
@@ -37,9 +37,7 @@ def own_seed(path: Path, results: list[Result]) -> int | None:
 
 
 def _order(identity: Identity) -> str:
-    if identity.lms == "nbgrader" and identity.time:
-        return (
-            datetime.fromisoformat(identity.time).astimezone(UTC).isoformat(timespec="microseconds")
-        )
+    if identity.lms == "nbgrader" and (time := times.parse(identity.time)):
+        return times.order(time)
     entry = downloads.parse(f"{identity.entry}_file", is_folder=False)
     return entry.order if entry and identity.lms == "canvas" else identity.time

@@ -1,11 +1,12 @@
 """The automatic result of one attempt, under one state of the assignment."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from autograder import records
+from autograder.assignment import Assignment
 from autograder.intake import Identity
 from boostlab.verdict import Verdict
 
@@ -36,6 +37,14 @@ class Result:
     versions: dict[str, str] = field(default_factory=dict)  # of Python and the listed libraries
     moved: str = ""  # how the mark last moved
     moved_in: int = 0  # the number of the run in which it did
+
+    @classmethod
+    def blank(cls, assignment: Assignment, student: str, identity: Identity) -> "Result":
+        most, name = assignment.max_score, assignment.name
+        return cls(student, "graded", None, most, identity=identity, assignment=name)
+
+    def without_mark(self, status: Status, message: str) -> "Result":
+        return replace(self, status=status, message=message)
 
     def write(self, path: Path) -> None:
         records.write(path, self, FORMAT)

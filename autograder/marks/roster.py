@@ -70,12 +70,12 @@ def _group(person: Person) -> str:
 def _owner(result: Result, by_key: dict[str, list[Person]]) -> Person | None:
     """By the LMS's id, else by the student's id or name where exactly one person has it."""
     who = result.identity
-    keys = [f"{who.lms}/{who.lms_id}"] if who.lms_id else []
-    if who.lms != "moodle":  # its numbers mean nothing outside one assignment
-        keys.append(key(who.lms_id))
-    for each in filter(None, [*keys, key(result.student), key(who.name)]):
-        found = by_key.get(each, [])
-        others = [p for p in found if p.identity.lms == who.lms != "" and "/" not in each]
-        if len(found) == 1 and not others:  # a namesake has another id in the same LMS
-            return found[0]
+    if who.lms_id and len(found := by_key.get(f"{who.lms}/{who.lms_id}", [])) == 1:
+        return found[0]
+    number = "" if who.lms == "moodle" else who.lms_id  # Moodle's mean nothing elsewhere
+    for each in filter(None, map(key, [number, result.student, who.name])):
+        if len(found := by_key.get(each, [])) == 1:
+            is_namesake = who.lms and found[0].identity.lms == who.lms  # with another id there
+            if not is_namesake:
+                return found[0]
     return None

@@ -10,7 +10,7 @@ from nbgrader.exchange import ExchangeError
 
 from autograder.errors import UserError
 from autograder.gradebook.book import Book
-from autograder.gradebook.record import HANDED_IN
+from autograder.gradebook.recorder import HANDED_IN
 from autograder.nbgrader import steps
 
 

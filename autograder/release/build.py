@@ -23,7 +23,7 @@ from boostlab import lab
 
 
 @dataclass
-class Outcome:
+class Release:
     changed: list[Path]  # or, if only checking, what would change
     notes: list[str] = field(default_factory=list)
     is_proved: bool = True
@@ -39,7 +39,7 @@ class Outcome:
         return [*said, f"Next: give students {os.path.relpath(archive(assignment))}"]
 
 
-def release(assignment: Assignment, check_only: bool = False) -> Outcome:
+def release(assignment: Assignment, check_only: bool = False) -> Release:
     """A plain assignment is released as nbgrader would release it, so a failed proof is a note."""
     assignment.require_python()
     sources = {name: copy.deepcopy(each.content) for name, each in assignment.notebooks.items()}
@@ -47,8 +47,8 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
         notebook.fill_answers(assignment, name, source)
     notebook.number_exercises(sources.values())
     if check_only and (stale := _stale_cases(assignment)):
-        return Outcome(stale)
-    outcome = Outcome([])
+        return Release(stale)
+    built = Release([])
     with tempfile.TemporaryDirectory() as aside:
         assignment.copy_to(Path(aside))
         stage = Assignment(Path(aside), assignment.name, assignment.settings)
@@ -56,7 +56,7 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
         released = _build(assignment, stage, sources)
         leaks.check(stage, released)
         if not check_only and (_is_stale(assignment, released) or _lacks_expected(stage, sources)):
-            with _noted_if_plain(stage, outcome):
+            with _noted_if_plain(stage, built):
                 for name, source in sources.items():
                     with progress.timer(f"Running {name}.ipynb"):
                         ran = proof.run_as_a_student(assignment, name, source, released)
@@ -65,8 +65,8 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
                 released = _build(assignment, stage, sources)
                 leaks.check(stage, released)
         prepared.refresh(stage, assignment.root)
-        with _noted_if_plain(stage, outcome), progress.timer("Grading the solutions"):
-            outcome.protection = proof.grade_solutions_and_stubs(stage)
+        with _noted_if_plain(stage, built), progress.timer("Grading the solutions"):
+            built.protection = proof.grade_solutions_and_stubs(stage)
         made = [each.path for each in stage.notebooks.values()]
         made += stage.hidden_cases.rglob("*.json")
         generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}
@@ -79,19 +79,19 @@ def release(assignment: Assignment, check_only: bool = False) -> Outcome:
             _swap(assignment, released)
         assignment.forget()
         prepared.refresh(assignment, assignment.root)
-    outcome.changed = [*changed, assignment.release, archive(assignment)] if is_stale else changed
-    return outcome
+    built.changed = [*changed, assignment.release, archive(assignment)] if is_stale else changed
+    return built
 
 
 @contextmanager
-def _noted_if_plain(assignment: Assignment, outcome: Outcome) -> Iterator[None]:
+def _noted_if_plain(assignment: Assignment, built: Release) -> Iterator[None]:
     try:
         yield
     except UserError as error:
         if not assignment.is_plain:
             raise
-        outcome.notes.append(str(error))
-        outcome.is_proved = False
+        built.notes.append(str(error))
+        built.is_proved = False
 
 
 def archive(assignment: Assignment) -> Path:

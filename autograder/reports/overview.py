@@ -88,11 +88,10 @@ def held(students: Class) -> dict[Cause, list[Held]]:
 def flagged(students: Class) -> list[tuple[str, str]]:
     """Each flag with its student, unless a person has since marked that question."""
     return [
-        (standing.student, flag)
+        (standing.student, f"{verdict.name}: {verdict.flag}")
         for standing in students.standings
-        if standing.result.status == "graded"
-        for flag in standing.result.flags
-        if flag.partition(": ")[0] not in standing.final.marks
+        for verdict in standing.result.exercises
+        if verdict.flag and verdict.name not in standing.final.marks
     ]
 
 

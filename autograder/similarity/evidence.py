@@ -78,11 +78,8 @@ def similar(folder: ResultsFolder, assignment: Assignment | None, students: Clas
     for evidence, pair in zip(listed[:IN_FULL], found):
         evidence.cells = _side_by_side(pair, by_name[pair.first], by_name[pair.second])
     records.write(folder.path / "similar" / "code.json", code, FORMAT)
-    records.write(
-        folder.path / "similar" / "pairs.json",
-        known := Similar(made_from, len(found), listed),
-        FORMAT,
-    )
+    known = Similar(made_from, len(found), listed)
+    records.write(folder.path / "similar" / "pairs.json", known, FORMAT)
     return known
 
 

@@ -50,7 +50,7 @@ class Confinement:
 
     def __init__(self, given: Startup) -> None:
         self.given = given
-        self.readable = [(path, Path(path).is_dir()) for path in given.readable]
+        self.readable = {path: _to_read(Path(path)) for path in given.readable}
         self.libc = ctypes.CDLL(None, use_errno=True)
         self.filter = _system_call_filter()
         with suppress(AttributeError):  # glibc would set aside 64 MB of the limit for each thread
@@ -84,10 +84,9 @@ class Confinement:
     def _restrict_files(self, scratch: str) -> None:
         ctypes.set_errno(0)  # the package reads errno after calls that succeed too
         rules = landlock.Ruleset()
-        rights = [FSAccess.READ_FILE, FSAccess.READ_FILE | FSAccess.READ_DIR]
-        for path, is_folder in self.readable:
+        for path, rights in self.readable.items():
             try:
-                rules.allow(path, rules=rights[is_folder])
+                rules.allow(path, rules=rights)
             except (FileNotFoundError, PermissionError):
                 continue
         rules.allow(*self.given.listable, rules=FSAccess.READ_DIR)
@@ -128,6 +127,10 @@ class Confinement:
 
 class _Filter(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("code", ctypes.c_char_p)]
+
+
+def _to_read(path: Path) -> FSAccess:
+    return FSAccess.READ_FILE | FSAccess.READ_DIR if path.is_dir() else FSAccess.READ_FILE
 
 
 def _unused_user() -> int:

@@ -66,7 +66,7 @@ def score(verdict: Verdict) -> str:
 
 def explanation(verdict: Verdict) -> str:
     """All that there is to say, as plain text."""
-    lines = [verdict.problem, verdict.hint and f"Hint: {verdict.hint}", *verdict.notes]
+    lines = [verdict.problem, f"Hint: {verdict.hint}" if verdict.hint else "", *verdict.notes]
     if example := verdict.example:
         lines += ["Smallest failing input:", *example["settings"]]
         lines += [_text_table(table) for table in example["tables"]]
@@ -98,14 +98,14 @@ def _text_table(table: dict) -> str:
     rows = [table["head"], *table["rows"]]
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = [
-        "  " + "  ".join(map(str.rjust, row, widths)) + "  <-" * (index in table["marked"])
+        "  " + "  ".join(map(str.rjust, row, widths)) + ("  <-" if index in table["marked"] else "")
         for index, row in enumerate(rows, -1)
     ]
     return "\n".join(lines + [f"  {remark}" for remark in _remarks(table)])
 
 
 def _remarks(table: dict) -> list[str]:
-    more = table["more"] and f"and {table['more']} more"
+    more = f"and {table['more']} more" if table["more"] else ""
     return [remark for remark in (more, table.get("caption")) if remark]
 
 
@@ -168,10 +168,12 @@ def example_html(example: dict) -> str:
         caption = f'<div class="bl-soft">{escape(picture["caption"])}</div>'
         blocks.append(f'<div class="bl-figure">{svg.draw(picture)}{caption}</div>')
     settings = " ".join(f"<code>{escape(setting)}</code>" for setting in example["settings"])
-    call = example["call"] and (
-        '<div class="bl-soft">To try it, paste this into a cell:</div>'
-        f'<div class="bl-call">{escape(example["call"])}</div>'
-    )
+    call = ""
+    if example["call"]:
+        call = (
+            '<div class="bl-soft">To try it, paste this into a cell:</div>'
+            f'<div class="bl-call">{escape(example["call"])}</div>'
+        )
     row = f'<div class="bl-row">{"".join(blocks)}</div>' if blocks else ""
     return f'<div class="bl-text"><b>Smallest failing input</b> {settings}</div>{row}{call}'
 

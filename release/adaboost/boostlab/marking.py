@@ -20,6 +20,7 @@ from .verdict import Verdict
 NOT_STARTED = "NotImplementedError"
 RAISE_LEFT = "The `raise` line is still there. Delete it once your code is finished."
 FURTHER_SLIP = 0.25  # of the points: the cost of failures that a known mistake does not explain
+SIZES_AND_DATA = ("N", "T", "D", "M", "X", "Y", "n", "m", "d")  # their usual names
 Locate = Callable[[str, int], str]  # from a file and a line number to words
 
 
@@ -82,10 +83,12 @@ class Marking:
 
     def decisive_cases(self) -> list[Case]:
         """For each check that keeps the share down, one case that it did not pass."""
-        passed = {id(case) for case, fault in zip(self.cases.cases, self.faults) if not fault}
-        failed = [case for case in reversed(self.cases.cases) if id(case) not in passed]
-        first = {case.check: case for case in failed}
-        return [first[0]] if 0 in first else list(first.values())[::-1]
+        passed = {case for case, fault in zip(self.cases.cases, self.faults) if not fault}
+        first: dict[int, Case] = {}  # by check
+        for case in self.cases.cases:
+            if case not in passed:
+                first.setdefault(case.check, case)
+        return [first[0]] if 0 in first else list(first.values())
 
     def verdict(self, points: float, locate: Locate) -> Verdict:
         verdict = Verdict(self.cases.name, round(points * self.share, 2), points, "passed")
@@ -148,11 +151,12 @@ def blame_variables(
     Besides those of the given cells, a name like N or like a parameter is suspect in a failure.
     """
     names = read.intersection(demonstrations)
-    if verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
-        names |= {name for name in read if name in params or name in list("NTDMXYnmd")}
+    is_unexplained = verdict.status == "failed" and verdict.mistake in (None, "undefined-name")
+    if is_unexplained:
+        names |= read.intersection([*params, *SIZES_AND_DATA])
     listed = ", ".join(f"`{name}`" for name in sorted(names))
     advice = f"Your function reads {listed} from outside itself. Take all data from its arguments."
-    if names and verdict.status == "failed" and verdict.mistake in (None, "undefined-name"):
+    if names and is_unexplained:
         verdict.mistake, verdict.hint = "reads-global", advice
     elif names:
         verdict.notes.append(advice)

@@ -14,6 +14,8 @@ from boostlab.tables import Table, number_text
 from . import show
 from .base import matches, stump_text, table
 
+MAY_STOP = 3  # a column of a run
+
 # What every failure of an answer may have in common, where the cause itself is not known.
 STOPS_EARLY = (
     "stops-early",
@@ -58,6 +60,33 @@ def _rounds(value: Any, candidates: np.ndarray, T: int) -> tuple[np.ndarray, np.
             symptom=NOT_A_CANDIDATE,
         )
     return same.argmax(axis=1), alpha
+
+
+def _evidence(t: int, split: int, alphas: list[float]) -> Any:
+    """What a wrong round shows, whatever the scale of the alphas."""
+    if abs(alphas[t]) < 1e-9 * abs(alphas[0]):  # 0 but for its last bits, as at a stop
+        return ["stops", t]
+    return [t, split, alphas[t] / alphas[0] if t and alphas[0] else np.sign(alphas[t])]
+
+
+@dataclass
+class _Scale:
+    """The factors by which the alphas so far may have been rescaled."""
+
+    low: float = 0.0
+    high: float = np.inf
+
+    def narrow(self, alpha: float, wanted: float, tolerance: float) -> str:
+        """Take in one more round. If no factor is left, returns what its alpha should be."""
+        factor, rounding = (self.low + self.high) / 2, min(1e-3, 0.03 * alpha)
+        self.low = max(self.low, (alpha - rounding) / (wanted + tolerance))
+        self.high = min(self.high, (alpha + rounding) / (wanted - tolerance))
+        if self.low <= self.high:
+            return ""
+        if abs(factor - 1) <= 0.02:
+            return number_text(wanted)
+        rescaled = f"about {wanted * factor:.3g} on the scale of your earlier ones"
+        return f"{number_text(wanted)}, or {rescaled}"
 
 
 class _Boosting(Rule):
@@ -115,53 +144,53 @@ class Run(_Boosting):
         return max(faults, key=lambda fault: (fault.at, fault.extras.get("right_stump", False)))
 
     def _follow(self, run: list, chosen: list[int], alphas: list[float], rows: int) -> None:
-        low, high = 0.0, np.inf  # the factors by which the alphas may have been rescaled
+        scale = _Scale()
         for t, (candidate, alpha) in enumerate(zip(chosen, alphas)):
             split = int(self.splits[candidate])
-            evidence: Any = [t, split, alpha / alphas[0] if t and alphas[0] else np.sign(alpha)]
-            if abs(alpha) < 1e-9 * abs(alphas[0]):  # 0 but for its last bits, as at a stop
-                evidence = ["stops", t]
+            evidence = _evidence(t, split, alphas)
             says = f"The alpha of round {t + 1} is {number_text(alpha)}, but should be"
             if t >= len(run) and not self.perfect:
-                if run and not abs(alpha) <= 0.01 * high:
+                if run and not abs(alpha) <= 0.01 * scale.high:
                     raise Fault(f"{says} 0: no stump beats a coin here.", evidence, [t])
                 continue
-            best, wanted, tolerance, _ = run[0 if self.perfect else t]
+
+            best, wanted, tolerance, _ = run[0] if self.perfect else run[t]
             if split != best:
-                better = stump_text(self.candidates[self.splits == best][0])
-                problem = (
-                    f"Round {t + 1} takes {stump_text(self.candidates[candidate])}, but after "
-                    f"your earlier rounds {better} has a smaller weighted error."
-                )
-                raise Fault(problem.replace("after your earlier rounds ", "", not t), evidence, [t])
+                raise Fault(self._worse_stump(t, candidate, best), evidence, [t])
             if not 0 < alpha < np.inf:
-                if abs(alpha + wanted) <= tolerance:
+                if not np.isfinite(alpha):
+                    evidence = "not finite"
+                elif abs(alpha + wanted) <= tolerance:
                     evidence = [t, split, "opposite"]
-                evidence = evidence if np.isfinite(alpha) else "not finite"
                 raise Fault(f"{says} finite and positive.", evidence, [t], right_stump=True)
-            if self.perfect:
-                continue
-            scale, rounding = (low + high) / 2, min(1e-3, 0.03 * alpha)
-            low = max(low, (alpha - rounding) / (wanted + tolerance))
-            high = min(high, (alpha + rounding) / (wanted - tolerance))
-            if low > high:
-                problem = f"{says} {number_text(wanted)}"
-                if abs(scale - 1) > 0.02:
-                    problem += f", or about {wanted * scale:.3g} on the scale of your earlier ones"
-                raise Fault(f"{problem}.", evidence, [t], right_stump=True)
-        done = len(chosen)
-        if done < len(run) and not (done and run[done - 1][3]):
+            if not self.perfect and (instead := scale.narrow(alpha, wanted, tolerance)):
+                raise Fault(f"{says} {instead}.", evidence, [t], right_stump=True)
+        self._check_end(run, len(chosen), rows)
+
+    def _worse_stump(self, t: int, candidate: int, best: int) -> str:
+        better = stump_text(self.candidates[self.splits == best][0])
+        since = "after your earlier rounds " if t else ""
+        return (
+            f"Round {t + 1} takes {stump_text(self.candidates[candidate])}, "
+            f"but {since}{better} has a smaller weighted error."
+        )
+
+    def _check_end(self, run: list, done: int, rows: int) -> None:
+        """`done` rounds count, of the `rows` that the result has."""
+        if done >= len(run) or (done and run[done - 1][MAY_STOP]):
+            return
+        if self.perfect:
+            problem = "The perfect stump must be kept, with a finite positive alpha."
+        elif rows > done:
+            problem = f"The alpha of round {done + 1} is 0, though a stump beats a coin there."
+        else:
             problem = f"It stops after {done} of {self.T} rounds, with no reason to stop."
-            if rows > done:
-                problem = f"The alpha of round {done + 1} is 0, though a stump beats a coin there."
-            if self.perfect:
-                problem = "The perfect stump must be kept, with a finite positive alpha."
-            symptom = STOPS_EARLY if done and rows == done else None  # else it may have gone on
-            raise Fault(problem, ["stops", done], [done], symptom=symptom)
+        symptom = STOPS_EARLY if done and rows == done else None  # else it may have gone on
+        raise Fault(problem, ["stops", done], [done], symptom=symptom)
 
     @property
     def telling(self) -> bool:
-        return len(self.runs) == 1 and not self.runs[0][:-1, 3].any()
+        return len(self.runs) == 1 and not self.runs[0][:-1, MAY_STOP].any()
 
 
 @dataclass

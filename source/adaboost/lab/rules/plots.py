@@ -39,13 +39,20 @@ def _groups(styles: list[list[tuple]], columns: list[int]) -> list[set[int]]:
 def _uncovered(styles: list[list[tuple]]) -> list[list[tuple]]:
     """Leave out what lies under an opaque mark that every point has."""
     for cover in set.intersection(*map(set, styles)):
-        marker, face, _, size, _ = cover
+        marker, face, *_ = cover
         if 0 <= face < SEE_THROUGH and marker in (MARKERS.index("o"), MARKERS.index("s")):
-            styles = [
-                [m for i, m in enumerate(marks) if cover not in marks[i + 1 :] or m[3] > size]
-                for marks in styles
-            ]
+            styles = [_visible(marks, cover) for marks in styles]
     return styles
+
+
+def _visible(marks: list[tuple], cover: tuple) -> list[tuple]:
+    """Those of one point's marks that are larger than the cover, or do not lie under it."""
+    size = SIZE - MARKER
+    return [
+        mark
+        for layer, mark in enumerate(marks, 1)
+        if mark[size] > cover[size] or cover not in marks[layer:]
+    ]
 
 
 def _points(mask: np.ndarray) -> set[int]:
@@ -60,16 +67,16 @@ class Curve(FigureRule):
         drawing, errors = Drawing.read(value), self.errors
         rounds = np.arange(len(errors))
 
-        def shows(across: np.ndarray, up: np.ndarray, axes: int = 1) -> bool:
-            return any(
-                drawing.has(np.column_stack([across + start, up][::axes])) for start in (0, 1)
-            )
+        def shows(when: np.ndarray, values: np.ndarray, sideways: bool = False) -> bool:
+            """The rounds may be counted from 0 or from 1."""
+            curves = [np.column_stack([when + start, values]) for start in (0, 1)]
+            return any(drawing.has(np.fliplr(curve) if sideways else curve) for curve in curves)
 
         in_percent = "%" in drawing.labels[1] or "percent" in drawing.labels[1].lower()
         if shows(rounds, errors) or in_percent and shows(rounds, 100 * errors):
             return
         instead = {
-            "has the errors across and the rounds up": shows(rounds, errors, -1),
+            "has the errors across and the rounds up": shows(rounds, errors, sideways=True),
             "shows 1 - error": shows(rounds, 1 - errors),
             "shows the errors times 100": shows(rounds, 100 * errors),
             "shows the errors in reverse": shows(rounds, errors[::-1]),

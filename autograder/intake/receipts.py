@@ -1,22 +1,14 @@
 """Read the small files in which nbgrader and Blackboard record a hand-in."""
 
 import re
-from datetime import MAXYEAR, MINYEAR, UTC, datetime
+from datetime import datetime
 
-from autograder.intake import archives, limits, names
+from autograder.intake import archives, limits, names, times
 from autograder.intake.tree import File, Refused
 
 
-def timestamp(file: File) -> str:
-    """nbgrader's timestamp.txt in ISO 8601, or empty. Without a zone it means UTC."""
-    text = re.sub(r"\s*(UTC|GMT)\Z|\s+(?=[+-]\d)", "", _text(file).strip())
-    try:
-        time = datetime.fromisoformat(text)
-    except ValueError:
-        return ""
-    if not MINYEAR < time.year < MAXYEAR:  # it could not be moved to another zone
-        return ""
-    return time.replace(tzinfo=time.tzinfo or UTC).isoformat()
+def timestamp(file: File) -> datetime | None:
+    return times.parse(_text(file))
 
 
 def receipt(file: File) -> tuple[str, str] | None:

@@ -9,7 +9,6 @@ from nbformat import NotebookNode
 from nbgrader.api import BaseCell, SubmittedNotebook
 
 from autograder import files
-from autograder.assignment import Notebook
 from autograder.gradebook import cells, notebook
 from autograder.gradebook.book import student_id
 from autograder.gradebook.decisions import Decided
@@ -18,6 +17,7 @@ from autograder.grading import placing
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.result import BLANK, Result
 from autograder.marks.standings import Standing
+from autograder.notebook import Notebook
 
 HANDED_IN = ("timestamp.txt", "submission_secret.txt")  # release_feedback needs both
 
@@ -119,9 +119,9 @@ class Recorder:
         verdicts = {v.name: v for v in result.exercises if v.status != "by hand"}
         for name, source in self.assignment.notebooks.items():
             written = placing.read(result.files[name], graded[name]) if name in graded else []
-            layout = placing.lay_out(templates[name].cells, written, self.assignment.functions)
+            placement = placing.place(templates[name].cells, written, self.assignment.functions)
             by_id = {q.grade_id: verdicts[q.name] for q in source.questions if q.name in verdicts}
-            built = notebook.build(templates[name], layout, by_id, notes)
+            built = notebook.build(templates[name], placement, by_id, notes)
             files.write(folder / source.path.name, json.dumps(built, indent=1) + "\n")
         for name in HANDED_IN:
             if receipt := self.book.receipt(student, self.assignment.name, name):
