@@ -1,5 +1,7 @@
 """The `boostlab` command. Each command imports what it needs, so that --help is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -55,6 +57,7 @@ def main() -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
     # nbgrader imports this optional checker of web addresses, which takes a second to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)  # or Python spends a tenth of a second collecting as it ends
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if os.environ.get("GITHUB_ACTIONS"):

@@ -50,13 +50,11 @@ def stand_ins(
     def used_by(answer: str) -> frozenset[str]:
         return frozenset(program.reads(program.needed(answer)).intersection(earlier))
 
-    used = used_by(name)
-    broken = used.intersection(failed)
-    match replaced:
-        case Replaced.ALL:
-            return used
-        case Replaced.FAILED:
-            return broken
-        case Replaced.AFFECTED if broken:
-            return broken | {other for other in used if broken & used_by(other)}
-    return frozenset()
+    if replaced is Replaced.ALL:
+        return used_by(name)
+    if replaced is Replaced.NONE or not failed:
+        return frozenset()
+    broken = used_by(name).intersection(failed)
+    if replaced is Replaced.FAILED or not broken:
+        return broken
+    return broken | {other for other in used_by(name) if broken & used_by(other)}

@@ -103,7 +103,8 @@ def _notebook(name: str, data: bytes) -> list[Cell]:
 
 def _json(name: str, data: bytes) -> dict:
     _limit(name, len(data), MAX_JSON_BYTES, "bytes, not counting saved outputs")
-    _limit(name, count_values(data), MAX_JSON_VALUES, "JSON values")
+    if len(data) > MAX_JSON_VALUES:  # a shorter text cannot have as many
+        _limit(name, count_values(data), MAX_JSON_VALUES, "JSON values")
     try:
         # A stray byte in a comment is no reason to refuse a file.
         return json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
