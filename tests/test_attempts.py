@@ -75,6 +75,16 @@ def test_a_truncated_resubmission_holds_and_the_earlier_attempt_can_be_chosen(sh
     assert finals(short / "results") == {"ann": 12}
 
 
+def test_a_file_sent_in_place_of_an_unreadable_upload_reaches_the_student_s_row(short):
+    download(short / "class.zip", ann_101_9001_hw=work(), bob_102_9002_hw={"cells": 1})
+    command = remedies(grade(short, "class.zip"))[0][:4]
+    save(work(), short / command[1])
+    here(short, *command)
+    grade(short, "class.zip")
+    assert finals(short / "results") == {"ann_101": 12, "bob_102": 12}
+    assert result(short / "results", "bob_102")["identity"]["lms_id"] == "102"
+
+
 def test_one_id_twice_in_a_run_is_held_until_one_is_chosen(short):
     save(work(WRONG), short / "ontime/ann.ipynb")
     save(work(), short / "ontime/bo.ipynb")

@@ -1,6 +1,7 @@
 """Put one run's submissions into the results folder, each under the student it belongs to."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -32,9 +33,18 @@ def receive(
         keys = _keys(submission.student, attempts[-1].identity)
         student = next((known[key] for key in keys if key in known), submission.student)
         known |= dict.fromkeys(keys, student)
+        if student in identities:
+            attempts = [_still_known_as(identities[student], attempt) for attempt in attempts]
         received[student] = folder.ledger(student).receive(attempts, source, take_best)
     _retire_divided(folder, received)
     return received
+
+
+def _still_known_as(who: Identity, attempt: Attempt) -> Attempt:
+    """A file that comes by email says nothing about its owner, who is still in the LMS."""
+    if attempt.identity.lms:
+        return attempt
+    return replace(attempt, identity=replace(who, late=False, time=attempt.identity.time))
 
 
 def _keys(student: str, who: Identity) -> list[str]:

@@ -10,13 +10,13 @@ from autograder.marks.standings import Standing
 
 def remedy(hold: Hold, standing: Standing, results: Path) -> str:
     def grade(*words: object) -> str:
-        return shlex.join(["boostlab", "grade", *map(str, words), "--out", _short(results)])
+        return shlex.join(["boostlab", "grade", *map(str, words), "--out", short(results)])
 
     if hold.question:
         names = [standing.student, hold.question]
-        words = [*names, "POINTS", "--results", _short(results)]
+        words = [*names, "POINTS", "--results", short(results)]
         if any(name.startswith("-") for name in names):
-            words = ["--results", _short(results), "--", *names, "POINTS"]
+            words = ["--results", short(results), "--", *names, "POINTS"]
         adjust = shlex.join(["boostlab", "adjust", *words])
         return f"{_installing(hold.lacks)}, then  {grade()}  or  {adjust}" if hold.lacks else adjust
     match hold.cause:
@@ -26,13 +26,12 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
             command = grade(*standing.source or ["PATH"])
             return f"{command} --layout files  (several students; for one: --layout folders)"
         case Cause.SEVERAL_ATTEMPTS | Cause.PARTNERS:
-            return "  or  ".join(grade(_short(attempt)) for attempt in standing.rivals)
-        case Cause.UNREADABLE if standing.attempts[:-1]:
-            earlier = [path for path in standing.attempts if path not in standing.rivals]
-            return (
-                f"{grade('NEW_FILE')}  or, for the earlier attempt,  {grade(_short(earlier[-1]))}"
-            )
-    return grade("NEW_FILE")
+            return "  or  ".join(grade(short(attempt)) for attempt in standing.rivals)
+    new_file = f"{grade(f'./{standing.student}.ipynb')}  (a new file, under this name)"
+    earlier = [path for path in standing.attempts if path not in standing.rivals]
+    if hold.cause is Cause.UNREADABLE and earlier:
+        return f"{new_file}  or, for the earlier attempt,  {grade(short(earlier[-1]))}"
+    return new_file
 
 
 def _installing(lacks: str) -> str:
@@ -42,7 +41,7 @@ def _installing(lacks: str) -> str:
     return f"If {lacks} is a library that you know, install it"
 
 
-def _short(path: Path) -> str:
+def short(path: Path) -> str:
     """From the working folder, where it lies inside it. Slashes need no quotes in any shell."""
     is_inside = path.resolve().is_relative_to(Path.cwd())
     return Path(os.path.relpath(path) if is_inside else path).as_posix()

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from autograder.marks.final import Cause, Hold
-from autograder.marks.remedies import remedy
+from autograder.marks.remedies import remedy, short
 from autograder.marks.result import Result
 from autograder.marks.standings import Class, Standing
 from boostlab.verdict import Verdict
@@ -96,4 +96,4 @@ def flagged(students: Class) -> list[tuple[str, str]]:
 
 
 def to_formgrader(students: Class) -> str:
-    return shlex.join(["boostlab", "export", "nbgrader", "--results", str(students.folder)])
+    return shlex.join(["boostlab", "export", "nbgrader", "--results", short(students.folder)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from autograder.marks.final import Cause
+from autograder.marks.remedies import short
 from autograder.marks.standings import Class, Standing
 from autograder.reports import feedback, overview
 from autograder.reports.pages import counted
@@ -52,7 +53,7 @@ def published(students: Class, notes: Sequence[str]) -> list[str]:
     standings = students.standings
     final = sum(each.final.score is not None for each in standings)
     everyone = counted(len(standings), "student")
-    said = [f"{final:,} of {everyone} have a final mark, in {students.folder}."]
+    said = [f"{final:,} of {everyone} have a final mark, in {short(students.folder)}."]
     return [display.printable(line) for line in said + _open_matters(students, notes)]
 
 
