@@ -183,12 +183,12 @@ class Assignment:
 
     @property
     def handouts(self) -> list[Handout]:
-        found = []
+        found, beside = [], frozenset(self.supporting_files)
+        paths = [path for path in self.supporting_files.values() if path.suffix == ".py"]
+        scripts = frozenset(map(files.content_digest, paths))
         for notebook in self.notebooks.values():
             checked = {question.name for question in notebook.questions if question.checked}
-            ids = {*notebook.answer_ids, *(question.grade_id for question in notebook.questions)}
-            names, beside = notebook.answer_names | checked, frozenset(self.supporting_files)
-            found.append(
-                Handout(self.name, notebook.name, frozenset(names), frozenset(ids), beside)
-            )
+            names = frozenset(notebook.answer_names | checked)
+            ids = frozenset([*notebook.answer_ids, *(each.grade_id for each in notebook.questions)])
+            found.append(Handout(self.name, notebook.name, names, ids, beside, scripts))
         return found

@@ -91,5 +91,9 @@ def digest(*parts: object) -> str:
 
 
 def content_digest(path: Path) -> str:
+    return text_digest(path.read_bytes())
+
+
+def text_digest(data: bytes) -> str:
     """The same whichever line ends a checkout has given the file."""
-    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]

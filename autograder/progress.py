@@ -2,40 +2,46 @@
 
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 DELAY = 0.5  # seconds; a shorter step shows nothing
 
 
-def bar(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
-    if not sys.stderr.isatty():
-        return items
-    from tqdm import tqdm
-
-    return tqdm(items, doing, total, leave=False, delay=DELAY)
+def bar(items: Iterable[T], doing: str, total: int | None = None) -> Iterator[T]:
+    with _line(doing, total=len(items) if isinstance(items, Sized) else total) as count_one:
+        for item in items:
+            yield item
+            count_one()
 
 
 @contextmanager
 def timer(doing: str) -> Iterator[None]:
     """For a step that has no parts to count."""
-    if not sys.stderr.isatty():
+    with _line(doing, bar_format="{desc}: {elapsed}"):
         yield
+
+
+@contextmanager
+def _line(doing: str, **look: Any) -> Iterator[Callable[[], object]]:
+    """Its clock runs on, even while a single part takes minutes."""
+    if not sys.stderr.isatty():
+        yield lambda: None
         return
     from tqdm import tqdm
 
     done = threading.Event()
 
-    def show() -> None:
-        with tqdm(desc=doing, leave=False, delay=DELAY, bar_format="{desc}: {elapsed}") as line:
-            while not done.wait(DELAY):
-                line.update()
+    def keep_time() -> None:
+        while not done.wait(DELAY):
+            line.update(0)
 
-    (thread := threading.Thread(target=show, daemon=True)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+    with tqdm(desc=doing, leave=False, delay=DELAY, miniters=0, smoothing=0, **look) as line:
+        (thread := threading.Thread(target=keep_time, daemon=True)).start()
+        try:
+            yield line.update
+        finally:
+            done.set()
+            thread.join()

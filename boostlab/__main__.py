@@ -4,6 +4,7 @@ It runs the notebook's cells as your own user, so use it on your own work only.
 """
 
 import argparse
+import importlib
 import linecache
 import os
 import re
@@ -26,11 +27,30 @@ _CHECK = re.compile(r"check\((\w+)\)")
 _GIVEN = re.compile(r"@?needs\(|summary\(\)")
 
 
+class Magics(calls.NoShell):
+    """The two that bring code into a notebook. The others do nothing."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+
+    def run_cell_magic(self, magic: str, line: str, cell: str) -> None:
+        """A file that is there already may be newer than the cell."""
+        if magic in ("writefile", "file") and not (path := Path(line.split()[-1])).exists():
+            path.write_text(cell, "utf-8")
+            importlib.invalidate_caches()
+
+    def run_line_magic(self, magic: str, line: str) -> None:
+        scripts = [word for word in line.split() if word.endswith(".py")]
+        if magic == "run" and scripts:
+            exec(compile(Path(scripts[0]).read_bytes(), scripts[0], "exec"), self.namespace)
+
+
 class Session:
     """Does what Restart and Run All does, without the given cells."""
 
     def __init__(self, notebook: Notebook) -> None:
         self.namespace: dict[str, Any] = {"__name__": "__main__", **calls.NOTEBOOK_NAMES}
+        self.namespace["get_ipython"] = lambda: Magics(self.namespace)
         self.passed: dict[str, Verdict] = {}
         exec(notebook.setup, self.namespace)
 

@@ -21,13 +21,13 @@ from .values import Driver, NewAxes, Packer, Seeds, unpack
 OUT_OF_MEMORY = "ran out of memory"
 
 
-class _NoShell:
+class NoShell:
     def __getattr__(self, name: str) -> Callable:
         return lambda *args, **kwargs: None
 
 
 # What IPython adds to a notebook's names. Magics and `!` lines turn into calls that do nothing.
-NOTEBOOK_NAMES = {"get_ipython": _NoShell, "display": _NoShell().display}
+NOTEBOOK_NAMES = {"get_ipython": NoShell, "display": NoShell().display}
 
 
 @dataclass

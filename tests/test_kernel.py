@@ -278,6 +278,16 @@ def test_the_terminal_says_the_same_as_the_notebook(kernel):
         assert kernel.check(name).text in done.stdout
 
 
+@pytest.mark.parametrize("use", [f"from written import {ALPHA}", "%run written.py"])
+def test_the_terminal_finds_an_answer_that_a_cell_writes_to_a_file(tmp_path, use):
+    folder, notebook = unzipped(tmp_path), solved(compute_alpha=use)
+    helper = code(f"%%writefile written.py\nimport numpy as np\n{LAB.solution(ALPHA)}")
+    notebook["cells"].insert(notebook["cells"].index(cell(notebook, ALPHA)), helper)
+    save(notebook, folder / "adaboost.ipynb")
+    command = [sys.executable, "-m", "boostlab"]
+    assert subprocess.call(command, cwd=folder, env=own_environment()) == 0
+
+
 NEWER = sorted(Path.home().glob(".pyenv/versions/3.1[2-9]*/bin/python"))
 if sys.version_info >= (3, 12):
     NEWER = [Path(sys.executable)]

@@ -66,6 +66,21 @@ def test_init_changes_no_assignment_and_is_all_that_it_takes(root):
     assert finals(root / "results") == {"ann": 2, "bo": 0}
 
 
+def test_a_released_script_that_comes_back_unchanged_is_not_the_student_s_answer(root):
+    for folder in ("source/ps1", "submitted/bo/ps1"):
+        (root / folder / "p.py").write_text(SQUARE)
+    here(root, "init", ".")
+    here(root, "grade", "submitted", "--out", "results", "--jobs", 1)
+    assert finals(root / "results") == {"ann": 2, "bo": 0}
+
+
+def test_nbgrader_s_own_generate_step_releases_no_solution_in_a_script(root):
+    (root / "source/ps1/p.py").write_text(SQUARE)
+    here(root, "init", ".")
+    assert "p.py would give students" in nbgrader(root, "generate_assignment", "ps1", "-f", code=1)
+    assert not (root / "release/ps1/p.py").exists()
+
+
 def test_a_course_with_its_source_elsewhere_is_told_what_to_do(root):
     configure(root, "", 'c.CourseDirectory.source_directory = "master"')
     assert "Move it there" in here(root, "init", ".", code=2)
@@ -141,7 +156,9 @@ def test_an_old_metadata_schema_and_a_test_that_any_notebook_passes(root):
         del each["metadata"]["nbgrader"]["task"], each["metadata"]["nbgrader"]["schema_version"]
     before = save(source, root / "source/ps1/p.ipynb").read_bytes()
     here(root, "init", ".")
-    assert "Note: The released stub of free earns points" in here(root, "release")
+    said = here(root, "release")
+    assert "Note: The released stub of free earns points" in said
+    assert "Confirmed apart from the student's code: test" in said
     assert (root / "source/ps1/p.ipynb").read_bytes() == before
     assert "x * x" not in (root / "release/ps1/p.ipynb").read_text()
     nbgrader(root, "generate_assignment", "ps1", "--force")

@@ -9,7 +9,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from autograder import files
+from autograder import files, progress
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 
@@ -27,7 +27,7 @@ def refresh(assignment: Assignment, course: Path) -> None:
     is_there = assignment.given.is_dir() or not assignment.is_plain
     if is_there and made_from.items() <= assignment.prepared.get("made_from", {}).items():
         return
-    with tempfile.TemporaryDirectory() as aside:
+    with tempfile.TemporaryDirectory() as aside, progress.timer("Preparing the tests"):
         assignment.copy_to(Path(aside))  # the solutions are run, and may write files
         stage = Assignment(Path(aside), assignment.name, assignment.settings)
         if assignment.is_plain:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from autograder import intake
+from autograder import intake, progress
 from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.course import Course
@@ -19,5 +19,5 @@ def grade(course: Course, assignment: Assignment, path: Path, trust: bool = Fals
         intake.student_id(path.resolve().stem), intake.one_student(path, name, handouts), True
     )
     context = Context(course.root, name, cases, handouts, (path.resolve(),), trust)
-    with closing(Grader(context)) as grader:
+    with closing(Grader(context)) as grader, progress.timer("Grading"):
         return grader.grade(task)

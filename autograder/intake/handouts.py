@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from autograder import files
 from autograder.intake import limits, names
 from boostlab.cells import MAX_JSON_VALUES, Cell, Unreadable, count_values, read_cells
 
@@ -25,6 +26,7 @@ class Handout:
     names: frozenset[str]  # what its answer cells define
     cell_ids: frozenset[str]  # the grade_ids of its answer, test and task cells
     files: frozenset[str] = frozenset()  # the other released files
+    scripts: frozenset[str] = frozenset()  # the digest of each script among them
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Reading:
 def recognise(name: str, data: bytes, handouts: Sequence[Handout]) -> Reading:
     values = min(count_values(data), MAX_JSON_VALUES)
     effort = limits.EFFORT_OF_A_FILE + len(data) + limits.EFFORT_OF_A_VALUE * values
+    if _is_as_released(name, data, handouts):
+        return Reading(effort=effort)
     try:
         cells = read_cells(name, data)
     except Unreadable as error:
@@ -88,6 +92,14 @@ def named_in(path: str, handouts: Sequence[Handout]) -> list[Handout]:
         if 0 < len(named) < len(handouts):
             return named
     return list(handouts)
+
+
+def _is_as_released(name: str, data: bytes, handouts: Sequence[Handout]) -> bool:
+    """Such a script is nobody's work, though it may define what the notebook asks for."""
+    if not names.is_script(name):
+        return False
+    digest = files.text_digest(data)
+    return any(digest in handout.scripts for handout in handouts)
 
 
 def _sources(cells: list[Cell]) -> list[str]:

@@ -2,14 +2,17 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
+from nbgrader.utils import find_all_files
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.gradebook import cells
 from autograder.gradebook.book import Book
 from autograder.nbgrader import steps
+from autograder.release import leaks
 from autograder.stock.schema import UpgradeMetadata
 
 
@@ -18,12 +21,21 @@ def start(app: GenerateAssignment) -> None:
     with steps.reported(app):
         course, pattern = steps.course_of(app), app.coursedir.assignment_id
         asked = steps.ours(course, pattern)
-        for assignment in [each for each in asked if not each.is_plain]:
-            _release(app, assignment)
+        for assignment in asked:
+            if assignment.is_plain:
+                _refuse_solutions_in_other_files(app, assignment)
+            else:
+                _release(app, assignment)
     plain = [each.name for each in asked if each.is_plain] + steps.left_to_nbgrader(course, pattern)
     if plain or not asked:
         app.preprocessors = [UpgradeMetadata, *app.preprocessors]
         steps.run_stock(app, plain)
+
+
+def _refuse_solutions_in_other_files(app: GenerateAssignment, assignment: Assignment) -> None:
+    """nbgrader copies them as they are, such as a script that is paired with the notebook."""
+    for name in find_all_files(str(assignment.source), [*app.coursedir.ignore, "*.ipynb"]):
+        leaks.check_markers(name, Path(name).read_bytes())
 
 
 def _release(app: GenerateAssignment, assignment: Assignment) -> None:

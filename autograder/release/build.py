@@ -65,8 +65,7 @@ def release(assignment: Assignment, check_only: bool = False) -> Release:
                 released = _build(assignment, stage, sources)
                 leaks.check(stage, released)
         prepared.refresh(stage, assignment.root)
-        with _noted_if_plain(stage, built), progress.timer("Grading the solutions"):
-            built.protection = proof.grade_solutions_and_stubs(stage)
+        _grade_the_solutions(stage, built)
         made = [each.path for each in stage.notebooks.values()]
         made += stage.hidden_cases.rglob("*.json")
         generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}
@@ -81,6 +80,13 @@ def release(assignment: Assignment, check_only: bool = False) -> Release:
         prepared.refresh(assignment, assignment.root)
     built.changed = [*changed, assignment.release, archive(assignment)] if is_stale else changed
     return built
+
+
+@progress.timer("Grading the solutions")
+def _grade_the_solutions(stage: Assignment, built: Release) -> None:
+    with _noted_if_plain(stage, built), proof.judge_of(stage) as judge:
+        built.protection = judge.protection()
+        proof.grade_solutions_and_stubs(judge)
 
 
 @contextmanager

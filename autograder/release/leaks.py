@@ -31,11 +31,15 @@ def check(assignment: Assignment, released: dict[str, bytes]) -> None:
                     f"{name} would give students this line of the solutions:\n  {leaked}\n"
                     "Take it out of source/. Every file there is released."
                 )
-        if _MARKER.search(data):
-            raise UserError(
-                f"{name} would give students a solution, perhaps another assignment's. Take it out "
-                "of source/, or if they are meant to have it, delete its BEGIN SOLUTION lines."
-            )
+        check_markers(name, data)
+
+
+def check_markers(name: str, data: bytes) -> None:
+    if _MARKER.search(data):
+        raise UserError(
+            f"{name} would give students a solution, perhaps another assignment's. Take it out "
+            "of source/, or if they are meant to have it, delete its BEGIN SOLUTION lines."
+        )
 
 
 def _telling_lines(assignment: Assignment) -> dict[str, str]:

@@ -73,20 +73,21 @@ def _clean_kernel(assignment: Assignment) -> Any:
     return AsyncKernelManager(kernel_spec_manager=OnlyOurs())
 
 
-def grade_solutions_and_stubs(stage: Assignment) -> dict[str, bool]:
-    """Returns, for each plain test, whether a pass is confirmed apart from a student's code."""
+def judge_of(stage: Assignment) -> closing[Judge]:
     cases = store.read(stage, stage.hidden_cases)
-    with closing(Judge(stage, cases, Sandbox.for_own_code(stage))) as judge:
-        for verdict in verdicts(judge, stage.source):
-            if verdict.status not in ("passed", "by hand"):
-                raise UserError(f"The solutions do not get full marks.\n{display.text(verdict)}")
-        for verdict in verdicts(judge, stage.release):
-            if verdict.score:
-                raise UserError(
-                    f"The released stub of {verdict.name} earns points. Put its solution between "
-                    "### BEGIN SOLUTION and ### END SOLUTION."
-                )
-        return judge.protection()
+    return closing(Judge(stage, cases, Sandbox.for_own_code(stage)))
+
+
+def grade_solutions_and_stubs(judge: Judge) -> None:
+    for verdict in verdicts(judge, judge.assignment.source):
+        if verdict.status not in ("passed", "by hand"):
+            raise UserError(f"The solutions do not get full marks.\n{display.text(verdict)}")
+    for verdict in verdicts(judge, judge.assignment.release):
+        if verdict.score:
+            raise UserError(
+                f"The released stub of {verdict.name} earns points. Put its solution between "
+                "### BEGIN SOLUTION and ### END SOLUTION."
+            )
 
 
 def verdicts(judge: Judge, folder: Path) -> list[Verdict]:

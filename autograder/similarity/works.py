@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from autograder import intake
+from autograder import intake, progress
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
@@ -42,6 +42,7 @@ def unnamed_failures(result: Result) -> list[str]:
     return [f"{verdict.name} {verdict.behaviour}" for verdict in failed if verdict.behaviour]
 
 
+@progress.timer("Reading the earlier work")
 def earlier(course: Course, assignment: Assignment, path: Path) -> list[Work]:
     """From a results folder, or from anything that `grade` takes. None of it is run."""
     given, found = handout(assignment), {}
