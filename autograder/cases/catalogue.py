@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from hypothesis.errors import UnsatisfiedAssumption
 
@@ -47,6 +47,11 @@ class Trial:
         return bool(self.fails) and self.evidence is not UNSTEADY
 
 
+class _Run(NamedTuple):
+    outcome: calls.Outcome
+    is_inexact: bool  # some step of it may be rounded otherwise
+
+
 class Exercise:
     def __init__(self, assignment: Assignment, name: str) -> None:
         self.assignment, self.name, self.path = assignment, name, assignment.checks / f"{name}.py"
@@ -54,7 +59,7 @@ class Exercise:
         self.reference = self._solutions(lambda source: source)
         self.disturbed = self._solutions(rounding.compiled)
         self.outcomes: dict[str, calls.Outcome] = {}  # the reference's, by input
-        self.runs: dict[tuple, tuple[calls.Outcome, bool]] = {}  # of other answers
+        self.runs: dict[tuple, _Run] = {}  # of other answers
         # The files beside the notebooks are in this package too, as in `from .lab.rules import`.
         package = loading.package(assignment.checks, assignment.source)
         vars(package)["ref"] = SimpleNamespace(**self.reference)
@@ -166,25 +171,25 @@ class Exercise:
     def _outcome(self, function: Callable, given: list) -> calls.Outcome:
         return calls.run(function, [given], self.reference, Clock(10))[0]
 
-    def _run(self, function: Callable, case: Case, direction: int) -> tuple[calls.Outcome, bool]:
-        """The outcome, and whether any step of it was inexact. Checks may share an input."""
+    def _run(self, function: Callable, case: Case, direction: int) -> _Run:
+        """Checks may share an input, so each is run once."""
         key = function, case.key, direction
         if key not in self.runs:
             self.rounding.start(direction)
             (outcome,) = calls.unpacked([self._outcome(function, case.input)])
-            self.runs[key] = outcome, self.rounding.count > 0
+            self.runs[key] = _Run(outcome, self.rounding.count > 0)
         return self.runs[key]
 
     def fault(self, function: Callable, case: Case) -> Fault | None:
-        return case.fault(self._run(function, case, 0)[0])
+        return case.fault(self._run(function, case, 0).outcome)
 
     def crashes(self, function: Callable, case: Case) -> bool:
-        return bool(self._run(function, case, rounding.FAR_UP)[0].error)
+        return bool(self._run(function, case, rounding.FAR_UP).outcome.error)
 
     def trial(self, function: Callable, case: Case, directions: tuple = (0, +1, -1)) -> Trial:
-        if not self._run(function, case, directions[0])[1]:
+        if not self._run(function, case, directions[0]).is_inexact:
             directions = directions[:1]
-        faults = [case.fault(self._run(function, case, way)[0]) for way in directions]
+        faults = [case.fault(self._run(function, case, way).outcome) for way in directions]
         if any(faults) and not all(faults):
             return Trial(None, UNSTEADY)
         first, *others = [fault and fault.evidence for fault in faults]

@@ -15,7 +15,7 @@ from hypothesis.errors import HypothesisException, UnsatisfiedAssumption
 
 from autograder.cases.catalogue import Exercise, Form, packed
 from autograder.cases.store import Input
-from autograder.declare import SCALE
+from autograder.declare import SCALE, Check
 from autograder.errors import UserError
 from boostlab.cases import Case
 
@@ -184,6 +184,14 @@ def _drawn(exercise: Exercise, check: int, count: int, seed: int, scale: str) ->
     return chosen
 
 
+def _wanted(check: Check, had: list[list], left: list[list]) -> tuple[int, int]:
+    """How many usual and large cases to draw, where only `left` still serve of those it `had`."""
+    if not had:
+        return check.cases, check.large
+    largest = max(had, key=lambda args: len(repr(args)))
+    return min(check.cases, len(had) - len(left)), 0 if largest in left else check.large
+
+
 def draw(
     exercise: Exercise, seed: str, smallest_known: list[Input], kept: list[Input]
 ) -> list[Case]:
@@ -192,11 +200,9 @@ def draw(
     found = list(filter(exercise.is_steady, serving(exercise, kept)))
     written = _written(exercise)
     for index, check in enumerate(exercise.checks):
-        usual, large = check.cases, check.large
-        if had := [args for at, args in kept if at == index]:
-            left = [case.args for case in found if case.check == index]
-            usual = min(usual, len(had) - len(left))
-            large = 0 if max(had, key=lambda args: len(repr(args))) in left else large
+        had = [args for at, args in kept if at == index]
+        left = [case.args for case in found if case.check == index]
+        usual, large = _wanted(check, had, left)
         found += serving(exercise, [(at, args) for at, args in smallest_known if at == index])
         found += [case for case in written if case.check == index]
         found += _drawn(exercise, index, usual, number + len(had), "usual")

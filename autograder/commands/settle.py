@@ -51,7 +51,7 @@ def extend(
     course: Course, student: str, until: str, assignment: str | None, results: Path | None
 ) -> list[str]:
     from autograder.gradebook import entering
-    from autograder.gradebook.book import safe_name, student_id
+    from autograder.gradebook.book import safe_name
 
     time = _time(until)
     if results and not assignment:
@@ -61,20 +61,12 @@ def extend(
         assert book
         chosen = course.assignment(assignment)
         folders, said = _folders(course, book, chosen.name, results), []
-        for path in folders:
-            with _published(course, book, path) as publisher:
-                everyone = publisher.publish()
-                with suppress(adjustments.Unknown):
-                    standing = adjustments.find_student(student, everyone)
-                    student = student_id(standing.student, standing.identity)
-                    break
-        else:
-            if safe_name(student) != student:
-                raise UserError(f"{student} cannot be an id in nbgrader's gradebook.")
-            if not book.knows(student):
-                said.append(
-                    f"{student} is new to the gradebook. Their work must come under this id."
-                )
+        if known := _gradebook_id(student, course, book, folders):
+            student = known
+        elif safe_name(student) != student:
+            raise UserError(f"{student} cannot be an id in nbgrader's gradebook.")
+        elif not book.knows(student):
+            said.append(f"{student} is new to the gradebook. Their work must come under this id.")
         entering.extend(book, chosen, student, time)
         said.append(
             f"{student} has until {time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC for {chosen.name}."
@@ -83,6 +75,17 @@ def extend(
             with _published(course, book, path) as publisher:
                 said += terminal.published(publisher.publish(), publisher.notes)
     return said
+
+
+def _gradebook_id(name: str, course: Course, book: "Book", folders: list[Path]) -> str | None:
+    """Of the student who goes by this name in any of these results."""
+    from autograder.gradebook.book import student_id
+
+    for path in folders:
+        with _published(course, book, path) as publisher, suppress(adjustments.Unknown):
+            standing = adjustments.find_student(name, publisher.publish())
+            return student_id(standing.student, standing.identity)
+    return None
 
 
 def _folders(course: Course, book: "Book", assignment: str, given: Path | None) -> list[Path]:

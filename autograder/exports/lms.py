@@ -156,7 +156,8 @@ class _Filling:
                 continue
             page = feedback.path(self.students.folder, standing.student).read_bytes()
             if returned := self.form.returned(standing, row, page):
-                pages[returned[0].replace("\\", "_")] = returned[1]
+                name, content = returned
+                pages[name.replace("\\", "_")] = content
             else:
                 unreturned += 1
         if unreturned:

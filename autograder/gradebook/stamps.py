@@ -34,7 +34,7 @@ class Answer:
         return cls(content_of(result), result.answers.get(question, ""))
 
     def is_same(self, other: "Answer") -> bool:
-        return self.content == other.content or self.own == other.own != ""
+        return self.content == other.content or (bool(self.own) and self.own == other.own)
 
 
 def content_of(result: Result) -> str:
@@ -53,8 +53,10 @@ class Stamp:
 
     def given_on(self, question: str, typed: Typed, needs_review: bool) -> Answer | None:
         """Saving a mark in formgrader ends its review, even if the number stays the same."""
-        if question in self.earlier and self.earlier[question][0] == typed and needs_review:
-            return self.earlier[question][1]
+        if question in self.earlier and needs_review:
+            typed_then, answer_then = self.earlier[question]
+            if typed_then == typed:
+                return answer_then
         return Answer(self.content, self.answers.get(question, "")) if self.content else None
 
 

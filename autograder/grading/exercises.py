@@ -202,7 +202,10 @@ class Exercises:
         bare = re.sub(r"#.*", "", "\n".join(sources))
         if library := next((word for word in self.assignment.libraries if word in bare), None):
             verdict.flag = f"uses {library}"
-        if replaced := plan.stand_ins.names & failed or plan.stand_ins.names:
+        replaced = plan.stand_ins.names
+        if replaced & failed:  # the others are replaced only as they use these
+            replaced &= failed
+        if replaced:
             names = ", ".join(f"`{name}`" for name in self.assignment.functions if name in replaced)
             verdict.notes.append(
                 f"Marked with the reference as a stand-in for your {names}, "

@@ -160,9 +160,11 @@ class PlainTests:
     def _stand_ins(self, question: Question, failed: set[str]) -> list[StandIns]:
         """With the reference for failed exercises that the test is not about, or else without."""
         names = set(apart.test_of(self.assignment, question).names)
-        about = {question.name} if question.checked else names - set(self.assignment.exercises)
-        broken = failed.intersection(self.assignment.exercises)
-        replaced = frozenset(broken - (about or names))
+        if question.checked:
+            about = {question.name}
+        else:  # a test of exercises alone is about them
+            about = names.difference(self.assignment.exercises) or names
+        replaced = frozenset(failed.intersection(self.assignment.exercises) - about)
         return [StandIns(replaced), StandIns()] if replaced else [StandIns()]
 
     @cached_property

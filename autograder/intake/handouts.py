@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from autograder import files
 from autograder.intake import limits, names
@@ -45,6 +46,13 @@ class Reading:
         return any(handout.assignment == assignment for handout in self.handouts)
 
 
+class _Likeness(NamedTuple):
+    """Greater for more in common, and then for less of the handout left over."""
+
+    shared: int
+    minus_missing: int
+
+
 def recognise(name: str, data: bytes, handouts: Sequence[Handout]) -> Reading:
     values = min(count_values(data), MAX_JSON_VALUES)
     effort = limits.EFFORT_OF_A_FILE + len(data) + limits.EFFORT_OF_A_VALUE * values
@@ -62,8 +70,8 @@ def recognise(name: str, data: bytes, handouts: Sequence[Handout]) -> Reading:
     cell_ids = {cell.grade_id for cell in cells}
 
     likeness = {handout: _likeness(handout, name, defined, cell_ids) for handout in handouts}
-    most = max(likeness.values(), default=(0, 0))
-    if most[0] == 0:
+    most = max(likeness.values(), default=_Likeness(0, 0))
+    if not most.shared:
         return Reading(effort=effort)
     closest = tuple(handout for handout in handouts if likeness[handout] == most)
     return Reading(
@@ -114,17 +122,14 @@ def _variables(code: str) -> set[str]:
     return set(re.findall(r"\w+", " ".join(_VARIABLES.findall(code))))
 
 
-def _likeness(
-    handout: Handout, name: str, defined: set[str], cell_ids: set[str]
-) -> tuple[int, int]:
-    """Greater for more in common, and then for less of the handout left over."""
+def _likeness(handout: Handout, name: str, defined: set[str], cell_ids: set[str]) -> _Likeness:
     shared = len(handout.names & defined) + len(handout.cell_ids & cell_ids)
     if not handout.names and names.original(name) == handout.notebook.casefold():
         shared += 1  # without its metadata, a notebook of essays has only its name to show
     missing = len(handout.names - defined)
     if any(cell_ids):
         missing += len(handout.cell_ids - cell_ids)
-    return shared, -missing
+    return _Likeness(shared, -missing)
 
 
 def _is_clear(handout: Handout, functions: set[str], defined: set[str], cell_ids: set[str]) -> bool:

@@ -54,7 +54,7 @@ class _Loader:
                 if file.problem:
                     raise Refused(file.problem)
                 if names.is_zip(name):
-                    is_everything = len(files) == 1 and file == files[0][1]
+                    is_everything = files == [(name, file)]
                     queue += self._unzip(file, "" if is_everything else f"{names.stem(name)}/")
                 else:
                     self._keep(name, self._read(name, file))

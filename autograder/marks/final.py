@@ -132,8 +132,9 @@ def final_mark(
 
     earned = _with_extra(scores, marks)
     penalty = round(decisions.penalty(earned), 2)
-    total = (result.score or 0) - sum(automatic.values()) + sum(earned.values())
-    score = None if holds else round(max(0.0, total - penalty), 2)
+    added_by_people = sum(earned.values()) - sum(automatic.values())
+    total = (result.score or 0) + added_by_people - penalty
+    score = None if holds else round(max(0.0, total), 2)
     return Final(score, result.max_score, holds, points, scores, marks, decisions.comments, penalty)
 
 

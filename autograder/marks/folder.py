@@ -106,8 +106,9 @@ class ResultsFolder:
         found = []
         for student, ledger in self.ledgers.items():
             result, wanted = self.results.get(student), now | {"submission": ledger.digest}
-            stands = result and wanted.items() <= result.basis.items()
-            if not (result and stands) or (retry and result.status == "error"):
+            is_current = result is not None and wanted.items() <= result.basis.items()
+            has_failed = result is not None and result.status == "error"
+            if not is_current or (retry and has_failed):
                 found.append(student)
         return found
 
@@ -132,8 +133,9 @@ class ResultsFolder:
     def moves(self, after_run: int = 0) -> list[str]:
         """Whose marks moved when marks last did, and why."""
         last = max((result.moved_in for result in self.results.values()), default=0)
-        moved = [result for result in self.results.values() if result.moved_in == last > after_run]
-        return sorted(result.moved for result in moved)
+        if last <= after_run:
+            return []
+        return sorted(result.moved for result in self.results.values() if result.moved_in == last)
 
     def graded_files(self, result: Result) -> dict[str, bytes]:
         """The content of the graded file for each notebook."""

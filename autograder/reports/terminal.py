@@ -60,11 +60,15 @@ def published(students: Class, notes: Sequence[str]) -> list[str]:
 def changes(before: Class, after: Class, students: Collection[str]) -> list[str]:
     old = {each.student: _mark(each) for each in before.standings}
     moved = [
-        f"{s.student}: {old[s.student]} -> {_mark(s)}"
+        f"{s.student}: {_change(old[s.student], _mark(s))}"
         for s in after.standings
         if s.student in students
     ]
     return [display.printable(line) for line in moved]
+
+
+def _change(old: str, new: str) -> str:
+    return f"still {new}" if old == new else f"{old} -> {new}"
 
 
 def _mark(standing: Standing) -> str:

@@ -42,7 +42,8 @@ class Process:
         """From 1 to `most` outcomes. If the child is lost, one fatal outcome says why."""
         try:
             reply = self._exchange(wire.RUN, requests.encode(request), budget, answer)
-            outcomes = (_read_once if len(reply) < COMMON else read_outcomes)(reply, most)
+            read = _read_once if len(reply) < COMMON else read_outcomes
+            outcomes = read(reply, most)
             if not (cause := self.watchdog.disk_excess()):
                 return outcomes
         except (OSError, EOFError):

@@ -37,9 +37,9 @@ class Pair:
 
 def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
     """The likeliest first."""
-    given = _code([handout])[0], _comments(handout)
-    code = [np.setdiff1d(own, given[0], assume_unique=True) for own in _code(works)]
-    comments = [np.setdiff1d(_comments(work), given[1]) for work in works]
+    given_code, given_comments = _code(handout), _comments(handout)
+    code = [np.setdiff1d(_code(work), given_code, assume_unique=True) for work in works]
+    comments = [np.setdiff1d(_comments(work), given_comments) for work in works]
     failures = [_hashes(zlib.crc32(each.encode()) for each in work.failures) for work in works]
     most = _few(len(works))
     rare_code, rare_comments, rare_failures = (
@@ -58,7 +58,7 @@ def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
             found.append(
                 Pair(first.name, second.name, share, remarks, slips, np.concatenate(both).tolist())
             )
-    found += _like_reference(works, code, reference, given[0])
+    found += _like_reference(works, code, reference, given_code)
     return sorted(found, key=lambda p: (-p.share, -p.comments - p.failures, p.first, p.second))
 
 
@@ -71,7 +71,7 @@ def _like_reference(
     works: list[Work], code: list[np.ndarray], reference: Work, given: np.ndarray
 ) -> list[Pair]:
     """However many have it: solutions that have leaked are not rare."""
-    ours, found = np.setdiff1d(_code([reference])[0], given), []
+    ours, found = np.setdiff1d(_code(reference), given), []
     for work, own in zip(works, code):
         both = np.intersect1d(own, ours, assume_unique=True)
         if not work.is_earlier and len(both) >= max(2 * ENOUGH_CODE, AS_THE_REFERENCE * len(ours)):
@@ -85,9 +85,9 @@ def _hashes(values: Iterable[int]) -> np.ndarray:
     return np.unique(np.fromiter(values, np.uint64))
 
 
-def _code(works: list[Work]) -> list[np.ndarray]:
+def _code(work: Work) -> np.ndarray:
     none = np.empty(0, np.uint64)
-    return [np.unique(np.concatenate([none, *(signs.of(c).code for c in w.cells)])) for w in works]
+    return np.unique(np.concatenate([none, *(signs.of(cell).code for cell in work.cells)]))
 
 
 def _comments(work: Work) -> np.ndarray:

@@ -24,7 +24,8 @@ def move_into_gradebook(assignment: Assignment) -> list[str]:
                 stamp = Stamp(basis=old["basis"], content=old["file"])
                 stamp.penalties = {assignment.name: old["penalty"]}
                 if found := shown.get((student, old["work"])):
-                    stamp.results, stamp.content = stamps.link(found[0]), found[1]
+                    results, stamp.content = found
+                    stamp.results = stamps.link(results)
             except (ValueError, KeyError, TypeError):
                 left.append(f"{path} is damaged. The hand marks of {student} stand as they are.")
                 continue
