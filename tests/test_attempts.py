@@ -27,7 +27,11 @@ def stored(root):
 def remedies(said):
     """The commands that a summary offers."""
     lines = [line for line in said.splitlines() if line.startswith("    boostlab ")]
-    return [shlex.split(command)[1:] for line in lines for command in line.split("  or  ")]
+    return [
+        shlex.split(command, comments=True)[1:]
+        for line in lines
+        for command in line.split("  or  ")
+    ]
 
 
 def test_an_earlier_download_does_not_undo_a_resubmission(short):
@@ -77,7 +81,7 @@ def test_a_truncated_resubmission_holds_and_the_earlier_attempt_can_be_chosen(sh
 
 def test_a_file_sent_in_place_of_an_unreadable_upload_reaches_the_student_s_row(short):
     download(short / "class.zip", ann_101_9001_hw=work(), bob_102_9002_hw={"cells": 1})
-    command = remedies(grade(short, "class.zip"))[0][:4]
+    command = remedies(grade(short, "class.zip"))[0]
     save(work(), short / command[1])
     here(short, *command)
     grade(short, "class.zip")

@@ -24,10 +24,10 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
             return grade()
         case Cause.SEVERAL_FILES:
             command = grade(*standing.source or ["PATH"])
-            return f"{command} --layout files  (several students; for one: --layout folders)"
+            return f"{command} --layout files  # several students; for one: --layout folders"
         case Cause.SEVERAL_ATTEMPTS | Cause.PARTNERS:
             return "  or  ".join(grade(short(attempt)) for attempt in standing.rivals)
-    new_file = f"{grade(f'./{standing.student}.ipynb')}  (a new file, under this name)"
+    new_file = f"{grade(f'./{standing.student}.ipynb')}  # a new file, under this name"
     earlier = [path for path in standing.attempts if path not in standing.rivals]
     if hold.cause is Cause.UNREADABLE and earlier:
         return f"{new_file}  or, for the earlier attempt,  {grade(short(earlier[-1]))}"
