@@ -3,7 +3,6 @@
 So formgrader accepts it, whatever became of the student's cells and their metadata.
 """
 
-from copy import deepcopy
 from html import escape
 
 from nbformat import NotebookNode, from_dict
@@ -21,11 +20,10 @@ def build(
     template: NotebookNode, placement: Placement, verdicts: dict[str, Verdict], notes: list[str]
 ) -> NotebookNode:
     """`verdicts` are by grade_id, and `notes` go at the top."""
-    notebook = deepcopy(template)
     top = "".join(f'<div class="bl"><b>Autograder:</b> {_inert(note)}</div>' for note in notes)
     cells = [new_markdown_cell(f"<style>{display.STYLE}</style>\n\n{top}")]
     cells += map(_extra, placement.after.get(-1, []))
-    for index, cell in enumerate(notebook.cells):
+    for index, cell in enumerate(map(NotebookNode, template.cells)):  # copies, to fill in
         written = placement.same.get(index)
         verdict = verdicts.get(cell.metadata.get("nbgrader", {}).get("grade_id"))
         if utils.is_solution(cell):
@@ -37,8 +35,7 @@ def build(
         cells += [cell, *map(_extra, placement.after.get(index, []))]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
-    notebook.cells, notebook.nbformat_minor = cells, 5
-    return notebook
+    return NotebookNode(template, cells=cells, nbformat_minor=5)
 
 
 def _findings(verdict: Verdict) -> dict:

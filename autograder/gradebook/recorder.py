@@ -122,7 +122,7 @@ class Recorder:
             placement = placing.place(templates[name].cells, written, self.assignment.functions)
             by_id = {q.grade_id: verdicts[q.name] for q in source.questions if q.name in verdicts}
             built = notebook.build(templates[name], placement, by_id, notes)
-            files.write(folder / source.path.name, json.dumps(built, indent=1) + "\n")
+            files.write(folder / source.path.name, json.dumps(built) + "\n")
         for name in HANDED_IN:
             if receipt := self.book.receipt(student, self.assignment.name, name):
                 files.write(folder / name, receipt)

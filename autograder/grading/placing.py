@@ -88,7 +88,8 @@ def about(cell: dict) -> dict:
 
 
 def is_same(written: TheirCell, cell: dict) -> bool:
-    return written.cell.source.split() == "".join(cell["source"]).split()
+    theirs, ours = written.cell.source, "".join(cell["source"])
+    return theirs == ours or theirs.split() == ours.split()
 
 
 def place(ours: list[dict], theirs: list[TheirCell], functions: list[str]) -> Placement:

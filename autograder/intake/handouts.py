@@ -104,7 +104,7 @@ def named_in(path: str, handouts: Sequence[Handout]) -> list[Handout]:
 
 def _is_as_released(name: str, data: bytes, handouts: Sequence[Handout]) -> bool:
     """Such a script is nobody's work, though it may define what the notebook asks for."""
-    if not names.is_script(name):
+    if not (names.is_script(name) and data):  # an empty file is like every __init__.py
         return False
     digest = files.text_digest(data)
     return any(digest in handout.scripts for handout in handouts)

@@ -1,13 +1,13 @@
 """What a child does once it is confined: carry out requests, and reply."""
 
 import builtins
+import dataclasses
 import os
 import random
 import re
 import shutil
 import sys
 import time
-from dataclasses import replace
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -155,7 +155,7 @@ class Child:
         """A name that is missing because its statement failed is explained by that statement."""
         undefined = _UNDEFINED.match(outcome.error)
         cause = undefined and (self.causes.get(undefined[1]) or self.causes.get("*"))
-        return replace(cause, fatal=False) if cause else outcome
+        return dataclasses.replace(cause, fatal=False) if cause else outcome
 
     def sleep(self, seconds: float) -> None:
         """The time asked for counts, as the time taken depends on the load."""

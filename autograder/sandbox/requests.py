@@ -50,7 +50,7 @@ class Signature(msgspec.Struct, frozen=True):
     properties: list[str] = []  # those of the methods that are read like attributes
 
 
-class Reply(msgspec.Struct, omit_defaults=True):
+class Reply(msgspec.Struct):
     """An outcome, as it travels."""
 
     value: Any = None  # packed
