@@ -54,6 +54,17 @@ def test_an_essay_holds_its_student_and_a_blank_one_does_not(root):
     assert "boostlab adjust ann essay POINTS --results results" in report_of(root)
 
 
+@pytest.mark.linux
+def test_an_answer_that_confinement_stops_is_left_out_until_a_person_has_marked_it(root):
+    in_a_pool = f"import multiprocessing\npool = multiprocessing.Pool(1)\n{RIGHT_TOO}"
+    said = resubmit(root, work(in_a_pool.replace("    return", "    pool.close()\n    return")))
+    assert "ann (held: cannot be judged confined): compute_alpha" in said
+    assert to_canvas(root, "ann", "bo") == {"bo": 12}
+    assert "judged confined): extra" in adjust(root, "ann", "compute_alpha", 6)  # it calls that too
+    adjust(root, "ann", "extra", 2)
+    assert finals(root / "results")["ann"] == 12
+
+
 def test_the_first_adjust_makes_the_gradebook(short):
     grade(short, save(work(prose=ESSAY), short / "ann.ipynb"))
     assert "ann: held -> 16" in adjust(short, "ann", "essay", "4")
