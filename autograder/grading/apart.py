@@ -67,7 +67,7 @@ def variables_of(student: Runner, test: Test) -> Answerer | None:
     """The student's values as they are now, if the test uses no function of theirs."""
     ask, questions = calls_to(student), [f"{name}\n".encode() for name in test.names]
     replies = {question: ask(question + PEEK) for question in questions}
-    return None if wire.encode({"result": FUNCTION}) in replies.values() else replies.__getitem__
+    return None if wire.result(FUNCTION) in replies.values() else replies.__getitem__
 
 
 def run(test: Test, tester: Process, answer: Answerer, seconds: float, traffic: float) -> Outcome:

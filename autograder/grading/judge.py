@@ -26,7 +26,7 @@ class Judge:
         self.assignment, self.sandbox, self.shrink = assignment, sandbox, shrink
         self.reference = Reference(assignment, cases, sandbox)
         self.baselines: dict[str, Baseline] = {}  # by notebook
-        self.served: dict[tuple[str, frozenset[str]], bool] = {}
+        self.served: dict[tuple[str, frozenset[str]], bool] = {}  # by exercise and stand-ins
         self.use(cases)
 
     def use(self, cases: dict[str, Cases]) -> None:
@@ -83,9 +83,8 @@ class Judge:
         self, notebook: Notebook, questions: list[Question], program: Program, execution: Execution
     ) -> list[Verdict]:
         exercises = Exercises(self.assignment, notebook, program, execution, self.inputs)
-        tests, verdicts = None, list[Verdict]()
+        tests, verdicts, failed = None, list[Verdict](), set[str]()
         for question in questions:
-            failed = {verdict.name for verdict in verdicts if verdict.status != "passed"}
             verdict = Verdict(question.name, 0.0, question.points, "by hand")
             if question.checked:
                 verdict = exercises.mark(question, self.cases[question.name], failed)
@@ -97,18 +96,20 @@ class Judge:
                 if is_plain or tested.status != "passed":
                     tested.code, verdict = verdict.code, tested
             verdicts.append(verdict)
+            if verdict.status != "passed":
+                failed.add(verdict.name)
         for run in exercises.failures:
-            run.verdict.doubt = run.verdict.doubt or self._charged_twice(notebook, run, verdicts)
+            run.verdict.doubt = run.verdict.doubt or self._charged_twice(notebook, run, failed)
             if self.shrink:
                 shrinking.shrink(run, exercises)
         return verdicts
 
-    def _charged_twice(self, notebook: Notebook, run: Run, verdicts: list[Verdict]) -> str:
+    def _charged_twice(self, notebook: Notebook, run: Run, failed: set[str]) -> str:
         """Not all that a function takes or returns can pass between children, such as axes.
 
         If even the solution fails with these stand-ins, the answer may fail for an earlier bug.
         """
-        name, failed = run.plan.name, {v.name for v in verdicts if v.status != "passed"}
+        name = run.plan.name
         earlier = self.assignment.before(name)
         used = ways.stand_ins(ways.Replaced.FAILED, run.plan.program, name, earlier, failed)
         if not used or self._stand_ins_serve(notebook, name, used):

@@ -59,10 +59,8 @@ class Baseline:
 
 def try_solutions(assignment: Assignment, notebook: Notebook, solutions: Execution) -> Baseline:
     limit = assignment.limits.cell_seconds
-    program, baseline = (
-        Program([cell for cell, _ in notebook.cells], ()),
-        Baseline(PATIENCE * limit),
-    )
+    program = Program([cell for cell, _ in notebook.cells], ())
+    baseline = Baseline(PATIENCE * limit)
     tests = PlainTests(assignment, notebook, program, solutions, baseline)
     run = tests.run(StandIns(), Purpose.MARKS)
     for question in (question for question in notebook.questions if question.test):

@@ -54,7 +54,8 @@ def stand_ins(
         return used_by(name)
     if replaced is Replaced.NONE or not failed:
         return frozenset()
-    broken = used_by(name).intersection(failed)
+    used = used_by(name)
+    broken = used.intersection(failed)
     if replaced is Replaced.FAILED or not broken:
         return broken
-    return broken | {other for other in used_by(name) if broken & used_by(other)}
+    return broken | {other for other in used if broken & used_by(other)}

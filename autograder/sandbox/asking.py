@@ -35,7 +35,7 @@ def ask(channel: wire.Channel, name: str, body: bytes, serve: Serve | None = Non
 def answer(question: bytes, serve: Serve) -> bytes:
     name, _, body = question.partition(b"\n")
     try:
-        reply = wire.encode({"result": serve(name.decode(), body)})
+        reply = wire.result(serve(name.decode(), body))
         if len(reply) > wire.MAX_MESSAGE:
             raise ValueError("the result is too large to pass on")
     except (Exception, SystemExit) as error:

@@ -77,7 +77,7 @@ class Shell(InteractiveShell):
         self.ast_transformers.append(self.spare_imports)
         self.starts: dict[str, tuple[str, int]] = {}  # each cell's place and first line
         self.error: BaseException | None = None
-        self.skipped: list[str] = []  # the commands of `!` lines
+        self.has_skipped = False  # the command of a `!` line
         self.run_step(Step("", 1, "%time 0"))  # what the first cell would load
         self.first_names = dict(self.user_ns)
 
@@ -122,7 +122,7 @@ class Shell(InteractiveShell):
         if outcome.file in self.starts:
             outcome.file, first = self.starts[outcome.file]
             outcome.line += first - 1
-        if self.skipped and outcome.kind == "FileNotFoundError":  # as after `!unzip data.zip`
+        if self.has_skipped and outcome.kind == "FileNotFoundError":  # as after `!unzip data.zip`
             outcome.is_refused = True
         return outcome
 
@@ -141,7 +141,7 @@ class Shell(InteractiveShell):
 
     def system(self, command: str) -> None:
         if not _INSTALLS.search(command):
-            self.skipped.append(command)
+            self.has_skipped = True
 
     def getoutput(self, command: str, *args: Any, **keywords: Any) -> SList:  # type: ignore[override]
         self.system(command)

@@ -53,6 +53,10 @@ def stop(reason: str) -> bytes:
     return encode({"stop": reason})
 
 
+def result(value: Any) -> bytes:
+    return encode({"result": value})
+
+
 def has_result(answer: bytes) -> bool:
     return answer.startswith(b'{"result"')
 
