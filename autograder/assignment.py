@@ -14,7 +14,7 @@ import boostlab
 from autograder import files
 from autograder.errors import UserError
 from autograder.intake import Handout
-from autograder.notebook import Notebook, Question
+from autograder.notebook.source import Notebook, Question
 from autograder.settings import Settings
 from boostlab.cells import Cell
 from boostlab.lab import OWN_MODULES

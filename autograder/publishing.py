@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder import gradebook, progress, reports, settings
+from autograder import progress, reports, settings
 from autograder.assignment import Assignment
 from autograder.cases import prepared, store
 from autograder.course import BUILT_IN, Course
@@ -15,11 +15,12 @@ from autograder.grading import batch
 from autograder.marks import basis, standings
 from autograder.marks.folder import Record, ResultsFolder
 from autograder.marks.standings import Class, Standing
+from autograder.nbgrader import gradebook
 from autograder.sandbox.launchers.launcher import CannotConfine
 from autograder.similarity import evidence
 
 if TYPE_CHECKING:
-    from autograder.gradebook.book import Book
+    from autograder.nbgrader.gradebook.book import Book
 
 
 def everyone(standing: Standing) -> bool:
@@ -77,8 +78,8 @@ class Publisher:
         if not self.book:
             found = standings.of(self.folder, points)
         else:
-            from autograder.gradebook.decisions import Decided
-            from autograder.gradebook.recorder import Recorder
+            from autograder.nbgrader.gradebook.decisions import Decided
+            from autograder.nbgrader.gradebook.recorder import Recorder
 
             recorder = Recorder(decided := Decided(self.book, self.assignment), self.folder)
             found = standings.of(self.folder, points, decided.decisions)
@@ -116,7 +117,7 @@ def book_of(course: Course | None, make: bool = False) -> Iterator["Book | None"
     """The course's gradebook, if it has one. Importing nbgrader takes seconds."""
     with ExitStack() as stack:
         if course and (make or gradebook.may_exist(course.root)):
-            from autograder.gradebook.book import Book
+            from autograder.nbgrader.gradebook.book import Book
 
             book = Book.of(course.root)
             yield stack.enter_context(book) if make or book.exists else None

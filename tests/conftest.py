@@ -75,7 +75,7 @@ def kept_sandbox(released_short_course):
 
 @pytest.fixture(scope="session")
 def empty_gradebook(tmp_path_factory):
-    from autograder.gradebook.book import Book
+    from autograder.nbgrader.gradebook.book import Book
 
     with Book.of(tmp_path_factory.mktemp("gradebook")) as book:
         return book.file

@@ -33,7 +33,8 @@ def test_no_modules_import_each_other():
 
 def test_nor_do_any_folders():
     def folder(module):
-        return ".".join(module.split(".")[:2])
+        """nbgrader/ has layers: the engine uses its gradebook, and its commands use the engine."""
+        return ".".join(module.split(".")[: 3 if module.startswith("autograder.nbgrader") else 2])
 
     imports = defaultdict(set)
     for module in MODULES:

@@ -6,12 +6,10 @@ None of it is drawn by chance, so it is made again whenever it is stale.
 import json
 import shutil
 import tempfile
-from contextlib import chdir
 from pathlib import Path
 
 from autograder import files, progress
 from autograder.assignment import Assignment
-from autograder.errors import UserError
 
 TEMPLATES = "autotests.yml"  # beside the notebooks, or at the top of the course
 _SETTINGS = ("nbgrader_config.py", TEMPLATES)
@@ -48,36 +46,14 @@ def _made_from(assignment: Assignment, course: Path) -> dict[str, str]:
 
 
 def _give(stage: Assignment, course: Path, target: Path) -> None:
-    from autograder.stock import strip  # nbgrader is slow to import
+    from autograder.nbgrader.stock import strip  # nbgrader is slow to import
 
     strip.generate(stage, course)
     shutil.rmtree(target, ignore_errors=True)
     files.copy_folder(stage.release, target)
 
 
-def _autotests(assignment: Assignment, course: Path) -> dict[str, dict[str, str]]:
-    """By notebook, then by the cell's number: its source with the tests written out."""
-    import nbformat
-    from nbgrader.preprocessors import InstantiateTests  # slow to import
+def _autotests(stage: Assignment, course: Path) -> dict[str, dict[str, str]]:
+    from autograder.nbgrader.stock import autotests  # nbgrader is slow to import
 
-    from autograder.stock import config
-
-    settings, found = config.load(course)[1], {}
-    resources = {"metadata": {"path": str(assignment.source)}}
-    with chdir(course):
-        for name, source in assignment.notebooks.items():
-            notebook = nbformat.read(source.path, 4)
-            step = InstantiateTests(config=settings, log=config.QUIET)
-            try:
-                step.preprocess(notebook, resources)
-            except Exception as error:
-                raise UserError(
-                    f"nbgrader cannot make the AUTOTEST tests of {source.path}, which needs "
-                    f"{TEMPLATES} and solutions that run: {str(error)[-600:] or repr(error)}"
-                ) from None
-            found[name] = {
-                str(index): cell.source
-                for index, (cell, before) in enumerate(zip(notebook.cells, source.content["cells"]))
-                if "AUTOTEST" in "".join(before["source"])
-            }
-    return found
+    return autotests.written_out(stage, course)

@@ -17,7 +17,7 @@ from autograder.publishing import Publisher
 from autograder.reports import terminal
 
 if TYPE_CHECKING:
-    from autograder.gradebook.book import Book
+    from autograder.nbgrader.gradebook.book import Book
 
 
 def report(results: Path, assignment: str | None = None) -> list[str]:
@@ -26,8 +26,8 @@ def report(results: Path, assignment: str | None = None) -> list[str]:
 
 
 def adjust(results: Path, given: list[Given], name: str | None = None) -> list[str]:
-    from autograder.gradebook import entering
-    from autograder.gradebook.book import student_id
+    from autograder.nbgrader.gradebook import entering
+    from autograder.nbgrader.gradebook.book import student_id
 
     with publishing.opened(results, name, needs_gradebook=True) as publisher:
         assignment, book = publisher.assignment, publisher.book
@@ -50,8 +50,8 @@ def adjust(results: Path, given: list[Given], name: str | None = None) -> list[s
 def extend(
     course: Course, student: str, until: str, assignment: str | None, results: Path | None
 ) -> list[str]:
-    from autograder.gradebook import entering
-    from autograder.gradebook.book import safe_name
+    from autograder.nbgrader.gradebook import entering
+    from autograder.nbgrader.gradebook.book import safe_name
 
     time = _time(until)
     if results and not assignment:
@@ -79,7 +79,7 @@ def extend(
 
 def _gradebook_id(name: str, course: Course, book: "Book", folders: list[Path]) -> str | None:
     """Of the student who goes by this name in any of these results."""
-    from autograder.gradebook.book import student_id
+    from autograder.nbgrader.gradebook.book import student_id
 
     for path in folders:
         with _published(course, book, path) as publisher, suppress(adjustments.Unknown):
@@ -90,7 +90,7 @@ def _gradebook_id(name: str, course: Course, book: "Book", folders: list[Path]) 
 
 def _folders(course: Course, book: "Book", assignment: str, given: Path | None) -> list[Path]:
     """The results that an extension may change: those given, the gradebook's, or the course's."""
-    from autograder.gradebook.stamps import Stamps
+    from autograder.nbgrader.gradebook.stamps import Stamps
 
     found = [given] if given else []
     found += Stamps(book, assignment).folders().values()

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from autograder import publishing
-from autograder.gradebook.book import student_id
 from autograder.intake.names import printable
 from autograder.marks.final import Cause
+from autograder.nbgrader.gradebook.book import student_id
 from autograder.reports import terminal
 
 

@@ -15,7 +15,7 @@ from autograder.grading import one_student
 from autograder.intake.names import printable_lines
 from autograder.marks.final import hold_of
 from autograder.marks.result import Result
-from autograder.notebook import Question
+from autograder.notebook.source import Question
 from boostlab import display
 
 

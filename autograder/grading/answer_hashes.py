@@ -5,9 +5,21 @@ import json
 from autograder import files
 from autograder.assignment import Assignment
 from autograder.grading import apart, placing
+from autograder.intake import Attempt
 from autograder.marks.result import BLANK
-from autograder.notebook import Notebook
+from autograder.notebook.source import Notebook
+from boostlab.cells import read_cells
 from boostlab.program import Program
+
+
+def of(assignment: Assignment, attempt: Attempt, graded: dict[str, str]) -> dict[str, str]:
+    """By question. `graded` names the file for each notebook. No student's code is run."""
+    found = {question.name: BLANK for question in assignment.questions}
+    for notebook, name in graded.items():
+        data = attempt.files[name]
+        program = Program(read_cells(name, data), assignment.functions)
+        found |= of_answers(assignment, assignment.notebooks[notebook], program, name, data)
+    return found
 
 
 def of_answers(

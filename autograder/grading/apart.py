@@ -9,7 +9,7 @@ from functools import lru_cache
 from autograder.assignment import Assignment
 from autograder.grading.restoring import originals
 from autograder.grading.runner import Runner
-from autograder.notebook import Question
+from autograder.notebook.source import Question
 from autograder.sandbox import requests, wire
 from autograder.sandbox.borrowing import FUNCTION, PEEK
 from autograder.sandbox.process import Answerer, Process

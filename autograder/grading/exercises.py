@@ -16,7 +16,7 @@ from autograder.grading.runner import (
     statement_steps,
 )
 from autograder.grading.written import Written
-from autograder.notebook import Notebook, Question
+from autograder.notebook.source import Notebook, Question
 from autograder.sandbox import requests, wire
 from autograder.sandbox.workspace import PACKAGES
 from boostlab.calls import OUT_OF_MEMORY, Outcome

@@ -14,7 +14,7 @@ from autograder.grading import answer_hashes
 from autograder.grading.judge import Judge
 from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
 from autograder.marks.result import BLANK, Result
-from autograder.notebook import Notebook
+from autograder.notebook.source import Notebook
 from autograder.sandbox.client import Sandbox
 from boostlab import display
 from boostlab.cells import Unreadable

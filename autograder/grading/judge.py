@@ -9,7 +9,7 @@ from autograder.grading.exercises import Exercises, Run
 from autograder.grading.plain import Baseline, PlainTests, try_solutions
 from autograder.grading.reference import Reference
 from autograder.grading.runner import Execution
-from autograder.notebook import Notebook, Question
+from autograder.notebook.source import Notebook, Question
 from autograder.sandbox import wire
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.turns import Stalled

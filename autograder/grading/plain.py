@@ -20,7 +20,7 @@ from autograder.grading.runner import (
     statement_steps,
 )
 from autograder.grading.written import code_of
-from autograder.notebook import Notebook, Question
+from autograder.notebook.source import Notebook, Question
 from autograder.sandbox.process import Answerer, Process
 from autograder.sandbox.requests import Step
 from boostlab.calls import Outcome

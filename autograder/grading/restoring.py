@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from autograder.assignment import Assignment
 from autograder.grading.written import code_of, is_demonstration, released_cells, runnable
-from autograder.notebook import Notebook
+from autograder.notebook.source import Notebook
 from boostlab.cells import Cell
 from boostlab.program import Program
 from boostlab.statements import statements

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from autograder.assignment import Assignment
 from autograder.grading.runner import cell_step
-from autograder.notebook import Notebook
+from autograder.notebook.source import Notebook
 from autograder.sandbox.requests import Step
 from boostlab.cells import Cell, read_cells
 from boostlab.program import Program

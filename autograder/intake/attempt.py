@@ -29,6 +29,12 @@ class Attempt:
     def hashes(self) -> dict[str, str]:
         return {name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()}
 
+    @cached_property
+    def id(self) -> str:
+        """A hash of the files' paths and contents. It is the only test of "the same work"."""
+        facts = sorted(self.hashes.items()), sorted(self.refused)
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]
+
     def digest(self) -> str:
         """A hash of what was handed in and when, but not of where it lay or how it was packed."""
         when = (self.order, self.identity.time, self.identity.late)

@@ -9,7 +9,7 @@ from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.marks.roster import key
 from autograder.marks.standings import Class, Standing
-from autograder.notebook import Question
+from autograder.notebook.source import Question
 from autograder.sheet import Sheet, number, whole
 
 WITHDRAW = "auto"  # in place of points: go back to the automatic mark

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from autograder.gradebook import find_alembic
+from autograder.nbgrader.gradebook import find_alembic
 
 
 def configure(config: Any) -> None:
@@ -17,7 +17,7 @@ def configure(config: Any) -> None:
 
     find_alembic()
     config.Boostlab.setdefault("cluster", None)  # that the section exists marks the course as ours
-    config.ExportApp.setdefault("plugin_class", "autograder.nbgrader.export.WithoutHeld")
+    config.ExportApp.setdefault("plugin_class", "autograder.nbgrader.commands.export.WithoutHeld")
     _wrap(converters.GenerateAssignment, "generate", "start")
     _wrap(converters.Autograde, "autograde", "start")
     _wrap(converters.GenerateFeedback, "feedback", "generate")
@@ -28,7 +28,7 @@ def _wrap(step: Any, module: str, function: str) -> None:
     def start(app: Any) -> None:
         if "Boostlab" not in app.config:  # another course on the same server
             return app.stock_start()
-        return getattr(import_module(f"{__name__}.{module}"), function)(app)
+        return getattr(import_module(f"{__name__}.commands.{module}"), function)(app)
 
     if "stock_start" not in vars(step):
         step.stock_start, step.start = step.start, start

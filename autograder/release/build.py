@@ -139,7 +139,7 @@ def _make_cases(assignment: Assignment, stage: Assignment) -> None:
 @progress.timer("Building")
 def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) -> dict[str, bytes]:
     """Make the stage's release from these notebooks, and return its files."""
-    from autograder.stock import strip  # nbgrader is slow to import
+    from autograder.nbgrader.stock import strip  # nbgrader is slow to import
 
     for name, source in sources.items():
         if source != assignment.notebooks[name].content:

@@ -47,7 +47,7 @@ def init(folder: Path) -> list[str]:
 
 def _hand_over(root: Path) -> None:
     """The instructor's config stays as it is, with our few lines after it."""
-    from autograder.stock import config  # nbgrader is slow to import
+    from autograder.nbgrader.stock import config  # nbgrader is slow to import
 
     directory, _ = config.load(root)
     for step in ("source", "release"):

@@ -4,12 +4,13 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from autograder import files, gradebook, settings
+from autograder import files, settings
 from autograder.assignment import Assignment
 from autograder.cases import refresh
 from autograder.cases.store import PUBLIC, Target
 from autograder.course import Course, is_old
 from autograder.marks.folder import ResultsFolder
+from autograder.nbgrader import gradebook
 from autograder.upgrade import layout
 from autograder.upgrade.layout import NAME
 

@@ -3,9 +3,9 @@
 import json
 
 from autograder.assignment import Assignment
-from autograder.gradebook.book import Book, student_id
-from autograder.gradebook.stamps import Stamp, Stamps, content_of
 from autograder.marks.folder import ResultsFolder
+from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.nbgrader.gradebook.stamps import Stamp, Stamps, content_of
 
 
 def move_into_gradebook(assignment: Assignment) -> list[str]:

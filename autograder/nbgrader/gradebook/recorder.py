@@ -9,15 +9,14 @@ from nbformat import NotebookNode
 from nbgrader.api import BaseCell, SubmittedNotebook
 
 from autograder import files
-from autograder.gradebook import cells, notebook
-from autograder.gradebook.book import student_id
-from autograder.gradebook.decisions import Decided
-from autograder.gradebook.stamps import Answer, Stamp, content_of
-from autograder.grading import placing
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.result import BLANK, Result
 from autograder.marks.standings import Standing
-from autograder.notebook import Notebook
+from autograder.nbgrader.gradebook import autograded, cells
+from autograder.nbgrader.gradebook.book import student_id
+from autograder.nbgrader.gradebook.decisions import Decided
+from autograder.nbgrader.gradebook.stamps import Answer, Stamp, content_of
+from autograder.notebook.source import Notebook
 
 HANDED_IN = ("timestamp.txt", "submission_secret.txt")  # release_feedback needs both
 
@@ -115,13 +114,10 @@ class Recorder:
     def _write(self, student: str, result: Result, templates: dict[str, NotebookNode]) -> None:
         folder = self.book.folder("autograded", student, self.assignment.name)
         graded = self.folder.graded_files(result)
-        notes = result.repairs if result.status == "graded" else [f"No mark: {result.message}"]
-        verdicts = {v.name: v for v in result.exercises if v.status != "by hand"}
         for name, source in self.assignment.notebooks.items():
-            written = placing.read(result.files[name], graded[name]) if name in graded else []
-            placement = placing.place(templates[name].cells, written, self.assignment.functions)
-            by_id = {q.grade_id: verdicts[q.name] for q in source.questions if q.name in verdicts}
-            built = notebook.build(templates[name], placement, by_id, notes)
+            built = autograded.of(
+                self.assignment, source, templates[name], result, graded.get(name)
+            )
             files.write(folder / source.path.name, json.dumps(built) + "\n")
         for name in HANDED_IN:
             if receipt := self.book.receipt(student, self.assignment.name, name):

@@ -6,9 +6,9 @@ from nbgrader.api import Comment, Grade, MissingEntry
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.gradebook.book import Book
 from autograder.marks.adjustments import Adjustment
-from autograder.notebook import Question
+from autograder.nbgrader.gradebook.book import Book
+from autograder.notebook.source import Question
 
 
 def adjust(book: Book, assignment: Assignment, student: str, adjustment: Adjustment) -> None:

@@ -15,9 +15,9 @@ from nbgrader.api import SubmittedNotebook as Entry
 from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.gradebook.book import Book
-from autograder.stock.config import QUIET
-from autograder.stock.schema import UpgradeMetadata
+from autograder.nbgrader.gradebook.book import Book
+from autograder.nbgrader.stock.config import QUIET
+from autograder.nbgrader.stock.schema import UpgradeMetadata
 
 DROPPED = "dropped-marks.txt"
 

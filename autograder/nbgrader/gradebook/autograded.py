@@ -9,14 +9,34 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader import utils
 
+from autograder.assignment import Assignment
+from autograder.grading import placing
 from autograder.grading.placing import PICTURES, Placement, TheirCell, is_same
+from autograder.marks.result import Result
+from autograder.notebook.source import Notebook
 from boostlab import display
 from boostlab.verdict import Verdict
 
 NOT_FOUND = "This cell was not found in the submission."
 
 
-def build(
+def of(
+    assignment: Assignment,
+    source: Notebook,
+    template: NotebookNode,
+    result: Result,
+    graded: bytes | None,
+) -> NotebookNode:
+    """`graded` is the file that was graded for `source`, if there is one."""
+    written = [] if graded is None else placing.read(result.files[source.name], graded)
+    placement = placing.place(template.cells, written, assignment.functions)
+    verdicts = {v.name: v for v in result.exercises if v.status != "by hand"}
+    by_id = {q.grade_id: verdicts[q.name] for q in source.questions if q.name in verdicts}
+    notes = result.repairs if result.status == "graded" else [f"No mark: {result.message}"]
+    return _build(template, placement, by_id, notes)
+
+
+def _build(
     template: NotebookNode, placement: Placement, verdicts: dict[str, Verdict], notes: list[str]
 ) -> NotebookNode:
     """`verdicts` are by grade_id, and `notes` go at the top."""

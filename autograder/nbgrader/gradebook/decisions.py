@@ -9,11 +9,11 @@ from nbgrader import api
 from nbgrader.utils import parse_utc
 
 from autograder.assignment import Assignment
-from autograder.gradebook.book import Book, student_id
-from autograder.gradebook.stamps import Answer, Stamp, Stamps
 from autograder.intake import Identity
 from autograder.marks.final import Decisions, Mark
 from autograder.marks.result import Result
+from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.nbgrader.gradebook.stamps import Answer, Stamp, Stamps
 
 
 class Decided:

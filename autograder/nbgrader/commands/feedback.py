@@ -9,9 +9,9 @@ from typing import Any
 from nbgrader.exchange import ExchangeError
 
 from autograder.errors import UserError
-from autograder.gradebook.book import Book
-from autograder.gradebook.recorder import HANDED_IN
-from autograder.nbgrader import steps
+from autograder.nbgrader.commands import steps
+from autograder.nbgrader.gradebook.book import Book
+from autograder.nbgrader.gradebook.recorder import HANDED_IN
 
 
 def generate(app: Any) -> None:

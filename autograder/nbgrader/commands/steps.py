@@ -13,11 +13,11 @@ from autograder import publishing, settings
 from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.gradebook.book import Book, student_id
-from autograder.gradebook.stamps import Stamps
 from autograder.intake.names import printable
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.standings import Standing
+from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.nbgrader.gradebook.stamps import Stamps
 from autograder.sandbox.launchers.launcher import CannotConfine
 
 

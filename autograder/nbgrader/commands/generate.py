@@ -9,11 +9,11 @@ from nbgrader.utils import find_all_files
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.gradebook import cells
-from autograder.gradebook.book import Book
-from autograder.nbgrader import steps
+from autograder.nbgrader.commands import steps
+from autograder.nbgrader.gradebook import cells
+from autograder.nbgrader.gradebook.book import Book
+from autograder.nbgrader.stock.schema import UpgradeMetadata
 from autograder.release import leaks
-from autograder.stock.schema import UpgradeMetadata
 
 
 def start(app: GenerateAssignment) -> None:

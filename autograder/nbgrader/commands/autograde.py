@@ -17,15 +17,15 @@ from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.gradebook.book import Book, student_id
-from autograder.gradebook.stamps import Stamps
 from autograder.grading import batch
 from autograder.intake import Attempt, Handout, Identity
 from autograder.intake.names import printable
 from autograder.marks import receiving
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.standings import Standing
-from autograder.nbgrader import steps
+from autograder.nbgrader.commands import steps
+from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.nbgrader.gradebook.stamps import Stamps
 
 RESULTS = Path("results", "nbgrader")  # in the course
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 from sqlalchemy import Column, MetaData, String, Table, Text
 
-from autograder.gradebook.book import Book
 from autograder.marks.result import Result
+from autograder.nbgrader.gradebook.book import Book
 
 _TABLE = Table(
     "boostlab_stamp",

@@ -10,8 +10,8 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.stock.config import load
-from autograder.stock.schema import UpgradeMetadata
+from autograder.nbgrader.stock.config import load
+from autograder.nbgrader.stock.schema import UpgradeMetadata
 
 _STRUCTURE = str(Path("{nbgrader_step}", "{student_id}", "{assignment_id}"))
 

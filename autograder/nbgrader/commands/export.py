@@ -8,10 +8,10 @@ from nbgrader import api
 from nbgrader.plugins import ExportPlugin
 
 from autograder import files
-from autograder.gradebook.book import Book
-from autograder.gradebook.stamps import Stamps
 from autograder.marks.standings import Standing
-from autograder.nbgrader import steps
+from autograder.nbgrader.commands import steps
+from autograder.nbgrader.gradebook.book import Book
+from autograder.nbgrader.gradebook.stamps import Stamps
 from autograder.sheet import defused
 
 COLUMNS = [

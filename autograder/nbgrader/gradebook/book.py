@@ -15,10 +15,10 @@ from traitlets.config import Config
 
 from autograder import files
 from autograder.errors import UserError
-from autograder.gradebook import find_alembic
 from autograder.intake import Identity
 from autograder.intake.tree import Refused, open_plain
-from autograder.stock import config as configuration
+from autograder.nbgrader.gradebook import find_alembic
+from autograder.nbgrader.stock import config as configuration
 
 _ODD = re.compile(r"""[,"'<>&*?\[\]/\\\n]|^[=+\-@.]""")
 
