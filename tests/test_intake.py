@@ -17,6 +17,7 @@ from autograder.intake import (
     Handout,
     Identity,
     choose,
+    divide,
     downloads,
     find,
     fitting,
@@ -254,6 +255,46 @@ def test_the_files_layout_drops_nobody(tmp_path):
     assert list(outcomes(write(tmp_path, files), layout="files")) == ["ann", "bo", "cy"]
 
 
+def test_a_part_knows_the_student_it_was_split_out_of(tmp_path):
+    write(tmp_path, notebooks("mon/ann.ipynb", "mon/lab1.ipynb", "cy/lab1.ipynb", "di.ipynb"))
+    found = find([tmp_path], "lab1", COURSE, "files").submissions
+    origins = {each.student: each.part_of for each in found}
+    assert origins == {"ann": "mon", "mon": "mon", "cy": "", "di": ""}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *SECTIONS,
+        notebooks("mon/ann.ipynb", "mon/lab1.ipynb", "mon/lab1 (1).ipynb") | {"mon/w.txt": b"1"},
+        notebooks("mon/ann.ipynb") | {"mon/bo.ipynb": b"{", "mon/cy.rar": b"", "mon/di.zip": b"x"},
+        {"mon/ann.zip": zipped({"lab1.ipynb": NB}), "mon/bo.zip": zipped({})},
+        {"al_12_9001_all.zip": zipped(notebooks("lab1.ipynb", "bo.ipynb"))},
+    ],
+)
+def test_dividing_a_loaded_attempt_gives_what_the_files_layout_gives(tmp_path, files):
+    write(tmp_path, files | {"zed/lab1.ipynb": NB})
+    divided = {}
+    for student, (attempt,) in attempts(tmp_path).items():
+        divided |= divide(student, attempt, "lab1", COURSE)
+    split = {student: own[0] for student, own in attempts(tmp_path, layout="files").items()}
+    assert divided == split
+
+
+def test_dividing_keeps_both_of_two_namesakes(tmp_path):
+    write(tmp_path, notebooks("a/ann.ipynb", "a/bo.ipynb", "b/ann.ipynb", "b/cy.ipynb"))
+    divided = divide("mon", one_student(tmp_path, "lab1", COURSE), "lab1", COURSE)
+    assert list(divided["ann"].files) == ["a/ann.ipynb", "b/ann.ipynb"]
+
+
+def test_an_attempt_that_does_not_name_all_its_files_is_not_divided(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CANDIDATES", 1)
+    monkeypatch.setattr(limits, "MAX_NAMED", 1)
+    write(tmp_path, notebooks("ann.ipynb", "bo.ipynb", "cy.ipynb"))
+    with pytest.raises(UserError, match="original files"):
+        divide("mon", one_student(tmp_path, "lab1", COURSE), "lab1", COURSE)
+
+
 def test_the_folders_layout_grades_every_file_of_a_student(packed):
     path = packed(notebooks("ann/draft.ipynb", "ann/final.ipynb", "bo/a.ipynb"))
     assert outcomes(path, layout="folders")["ann"] == ["draft.ipynb", "final.ipynb"]
@@ -374,7 +415,8 @@ def test_nbgraders_tree(tmp_path, part):
     assert list(attempt.files) == ["a.ipynb"]
     assert len(ignored(tmp_path / part)) <= 1  # only bo, who has nothing for lab1, is remarked on
     alone = one_student(tmp_path / "submitted/ann/lab1", "lab1", COURSE)
-    assert alone.digest() == attempt.digest()
+    assert alone.id == attempt.id
+    assert alone.order == attempt.order
 
 
 def test_canvas(packed):
@@ -517,16 +559,20 @@ def test_a_missing_path(tmp_path):
         find([tmp_path / "gone"], "lab1", COURSE)
 
 
-def test_the_digest_follows_content_and_time_but_not_the_place(tmp_path):
-    def digest(folder, files):
+def test_an_attempts_id_follows_its_paths_and_contents_but_not_the_place(tmp_path):
+    def id_of(folder, files):
         ((attempt,),) = attempts(write(tmp_path / folder, files)).values()
-        return attempt.digest()
+        return attempt.id
 
-    first = digest("a", {"ann/x.ipynb": NB})
-    assert first == digest("b", {"ann.zip": zipped({"x.ipynb": NB})})
-    assert first != digest("c", {"ann/x.ipynb": work(1)})
-    upload = digest("d", {"ann_11_9001_x.ipynb": NB})
-    assert upload != digest("e", {"ann_11_9002_x.ipynb": NB})
+    first = id_of("a", {"ann/x.ipynb": NB})
+    assert first == id_of("b", {"ann.zip": zipped({"x.ipynb": NB})})
+    assert first != id_of("c", {"ann/x.ipynb": work(1)})
+    assert first != id_of("d", {"ann/y.ipynb": NB})
+
+
+def test_the_same_files_at_two_times_are_loaded_twice(tmp_path):
+    write(tmp_path, {"a/ann_11_9001_x.ipynb": NB, "b/ann_11_9002_x.ipynb": NB})
+    assert len(attempts(tmp_path / "a", tmp_path / "b", tmp_path / "a")["ann_11"]) == 2
 
 
 def test_a_costly_file_does_not_hide_the_rest_of_its_class(packed, monkeypatch):

@@ -12,6 +12,7 @@ from autograder.intake.search import (
     fitting,
     one_student,
 )
+from autograder.intake.splitting import divide
 
 __all__ = [
     "Ambiguous",
@@ -24,6 +25,7 @@ __all__ = [
     "Submission",
     "answered_instead",
     "choose",
+    "divide",
     "find",
     "fitting",
     "id_key",

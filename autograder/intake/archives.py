@@ -32,6 +32,8 @@ _opened: dict[int, tuple[object, zipfile.ZipFile]] = {}
 def size(file: File) -> int:
     """Raises Refused."""
     with _refusing(file):
+        if file.content is not None:
+            return len(file.content)
         if file.members:
             return _archive(file.disk, file.members[:-1]).infolist()[file.members[-1]].file_size
         return file.disk.lstat().st_size
@@ -39,6 +41,8 @@ def size(file: File) -> int:
 
 def head(file: File, count: int) -> bytes:
     """The first bytes of a file, on disk or in a zip. Raises Refused."""
+    if file.content is not None:
+        return file.content[:count]
     with _refusing(file), _stream(file.disk, file.members) as stream:
         return stream.read(count)
 

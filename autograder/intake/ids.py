@@ -2,9 +2,14 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from autograder import files
 from autograder.intake import names
+
+T = TypeVar("T")
 
 MAX_BYTES = 120
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\ufffd]')
@@ -24,3 +29,12 @@ def id_key(student: str) -> str:
     """Equal for ids that some disk takes for the same."""
     folded = unicodedata.normalize("NFKD", student).upper().casefold()
     return folded.replace("\u200c", "").replace("\u200d", "")
+
+
+def by_id(items: Iterable[T], name: Callable[[T], str]) -> dict[str, list[T]]:
+    """Grouped under their safe ids, in the order of those."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[id_key(student_id(name(item)))].append(item)
+    named = {min(student_id(name(item)) for item in group): group for group in groups.values()}
+    return dict(sorted(named.items()))

@@ -10,7 +10,7 @@ from autograder.errors import UserError
 from autograder.intake import course_tree, names, sources, splitting
 from autograder.intake.attempt import Attempt, Identity
 from autograder.intake.handouts import Handout, named_in
-from autograder.intake.ids import id_key, student_id
+from autograder.intake.ids import by_id, student_id
 from autograder.intake.layout import Layout
 from autograder.intake.sources import Source
 from autograder.intake.survey import Survey
@@ -24,15 +24,14 @@ class Submission:
     student: str
     sources: list[Source] = field(repr=False)
     handouts: Sequence[Handout] = field(repr=False)
+    part_of: str = ""  # under `--layout files`, the student whom this one was split out of
 
     def load(self) -> list[Attempt]:
-        """The student's different attempts, oldest first where their source says."""
-        attempts = [sources.load(source, self.handouts) for source in self.sources]
-        if len(attempts) == 1:  # spares hashing it
-            return attempts
+        """The student's attempts, oldest first where their source says."""
         distinct: dict[tuple[str, str], Attempt] = {}
-        for source, attempt in zip(self.sources, attempts):
-            distinct.setdefault((source.account, attempt.digest()), attempt)
+        for source in self.sources:
+            attempt = sources.load(source, self.handouts)
+            distinct.setdefault((attempt.id, attempt.order), attempt)
         return list(distinct.values())
 
 
@@ -61,9 +60,10 @@ def find(
         found += shared.sources
         for file, reason in shared.ignored:
             ignored.add((names.printable(file.path.removeprefix(parent)), reason))
+    submissions = _submissions(found, handouts)
     if layout == "files":
-        found = splitting.split(found, assignment, handouts)
-    return Intake(_submissions(found, handouts), sorted(ignored))
+        submissions = _split(submissions, assignment, handouts)
+    return Intake(submissions, sorted(ignored))
 
 
 def one_student(
@@ -115,13 +115,22 @@ def _scan(path: Path, skip: Path | None) -> Item:
 
 
 def _submissions(found: list[Source], handouts: Sequence[Handout]) -> list[Submission]:
-    by_id = defaultdict(list)
-    for source in found:
-        by_id[id_key(student_id(source.student))].append(source)
     submissions = []
-    for own in by_id.values():
+    for student, own in by_id(found, lambda source: source.student).items():
         if len({source.account for source in own}) > 1:  # two people's times order nothing
             own = [replace(source, order="") for source in own]
-        student = min(student_id(source.student) for source in own)
         submissions.append(Submission(student, sorted(own, key=lambda s: s.order), handouts))
-    return sorted(submissions, key=lambda submission: submission.student)
+    return submissions
+
+
+def _split(
+    whole: list[Submission], assignment: str, handouts: Sequence[Handout]
+) -> list[Submission]:
+    sources = [replace(source, student=each.student) for each in whole for source in each.sources]
+    parts = splitting.split(sources, assignment, handouts)
+    divided = {part.part_of for part in parts if student_id(part.student) != part.part_of}
+    submissions = []
+    for each in _submissions(parts, handouts):
+        origins = [part.part_of for part in each.sources if part.part_of in divided]
+        submissions.append(replace(each, part_of=max(origins, default="")))
+    return submissions

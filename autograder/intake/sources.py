@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from posixpath import basename
 
 from autograder.intake import archives, limits, names
 from autograder.intake.attempt import Attempt, Identity
@@ -20,12 +21,23 @@ class Source:
     identity: Identity = Identity()
     order: str = ""
     account: str = ""  # tells people apart where `student` may not
+    part_of: str = ""  # the student whose work this was, before it was split
 
 
 def listing(item: File | Folder, within: str = "") -> Listing:
     if isinstance(item, File):
         return [(within + item.name, item)]
     return [(within + file.path.removeprefix(f"{item.path}/"), file) for file in item.walk()]
+
+
+def of_attempt(student: str, attempt: Attempt) -> Source:
+    """An attempt that is already loaded, as if it were still to be read."""
+    files = [
+        File(basename(name), name, Path(), content=data) for name, data in attempt.files.items()
+    ]
+    for name, sentence in attempt.refused.items():
+        files.append(File(basename(name), name, Path(), problem=sentence.removeprefix(f"{name} ")))
+    return Source(student, [(file.path, file) for file in files], attempt.identity, attempt.order)
 
 
 def load(source: Source, handouts: Sequence[Handout]) -> Attempt:

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from posixpath import basename, dirname
 
-from autograder.intake import names
+from autograder.errors import UserError
+from autograder.intake import limits, names
+from autograder.intake.attempt import Attempt
 from autograder.intake.handouts import Handout
-from autograder.intake.sources import Listing, Source, listing
+from autograder.intake.ids import by_id
+from autograder.intake.sources import Listing, Source, listing, load, of_attempt
 from autograder.intake.survey import Survey
 from autograder.intake.tree import File
 
@@ -20,6 +23,27 @@ class _Part:
     folder: str  # the name of the nearest folder that is not named for the assignment
     is_alone: bool  # in its folder
     files: Listing
+    part_of: str
+
+
+def divide(
+    student: str, attempt: Attempt, assignment: str, handouts: Sequence[Handout]
+) -> dict[str, Attempt]:
+    """Split one loaded attempt. If there is nothing to split, it is returned under its own id."""
+    if len(attempt.refused) >= limits.MAX_NAMED:  # further files were not even named
+        raise UserError(
+            f"{student} has more files than are stored for one student. "
+            "Grade the original files again, with --layout files."
+        )
+    parts = split([of_attempt(student, attempt)], assignment, handouts)
+    divided = {}
+    for name, own in by_id(parts, lambda part: part.student).items():
+        part = own[0]
+        if len(own) > 1:  # namesakes keep their folders, so that neither replaces the other
+            files = {file.path: file for each in own for _, file in each.files}
+            part = Source(name, list(files.items()))
+        divided[name] = load(part, handouts)
+    return divided
 
 
 def split(sources: list[Source], assignment: str, handouts: Sequence[Handout]) -> list[Source]:
@@ -40,12 +64,12 @@ def split(sources: list[Source], assignment: str, handouts: Sequence[Handout]) -
             student = f"{part.folder}-{part.stem}"
         else:
             student = part.stem
-        kept.append(Source(student, part.files))
+        kept.append(Source(student, part.files, part_of=part.part_of))
     return kept
 
 
 def _parts(source: Source, assignment: str, our_names: set[str], survey: Survey) -> list[_Part]:
-    files = _unzipped(source.files, survey)
+    files = _unzipped(source.files, survey, is_everything=len(source.files) == 1)
     if any(file.unsafe for _, file in files):
         return []
     work = _work(files, assignment, survey)
@@ -63,7 +87,7 @@ def _parts(source: Source, assignment: str, our_names: set[str], survey: Survey)
         above = [part for part in folder.split("/") if part and part.casefold() not in our_names]
         named = [(name.removeprefix(within), file) for name, file in own + beside]
         nearest = above[-1] if above else source.student
-        parts.append(_Part(stem, nearest, in_folder[folder] == 1, named))
+        parts.append(_Part(stem, nearest, in_folder[folder] == 1, named, source.student))
     return parts
 
 
@@ -81,11 +105,14 @@ def _work(files: Listing, assignment: str, survey: Survey) -> Listing:
     return [(name, file) for name, file in files if is_work(name, file)]
 
 
-def _unzipped(files: Listing, survey: Survey) -> Listing:
+def _unzipped(files: Listing, survey: Survey, is_everything: bool = False) -> Listing:
+    """Under the names that loading gives them."""
     found = []
     for name, file in files:
-        if folder := survey.as_folder(file):
-            found += _unzipped(listing(folder, f"{names.stem(name)}/"), survey)
+        folder = survey.as_folder(file)
+        within = "" if is_everything else f"{names.stem(name)}/"
+        if folder and (inside := listing(folder, within)):
+            found += _unzipped(inside, survey)
         else:
             found.append((name, file))
     return found

@@ -29,6 +29,7 @@ class File:
     members: tuple[int, ...] = ()  # its position in each zip, outermost first
     problem: str = ""  # why it is not read
     unsafe: bool = False  # a zip entry that is a link, or points outside the zip
+    content: bytes | None = field(default=None, compare=False, repr=False)  # if already in memory
 
 
 @dataclass
