@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import time
+from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -54,7 +55,7 @@ class Child:
         self.channel, self.setups = channel, setups  # what each notebook's setup cell defines
         self.namespace: dict[str, Any] = {}
         self.shell: Shell | None = None
-        self.stand_ins: list[standins.StandIn] = []
+        self.stand_ins = standins.StandIns(channel)
         self.causes: dict[str, Outcome] = {}  # why these names were never set
         self.examples: dict[str, tuple] = {}  # this and the next are the reference's
         self.exercises: list[str] = []
@@ -65,6 +66,7 @@ class Child:
         os._exit = builtins.exit = builtins.quit = _exit  # type: ignore[assignment]
         shutil.copymode = shutil.copystat = _nothing  # a child may copy a file, but not its mode
         time.sleep = self.sleep  # type: ignore[assignment]
+        self.stand_ins.watch_imports(Path.cwd())
         try:
             while True:
                 tag, body = self.channel.receive()
@@ -94,7 +96,7 @@ class Child:
                 for name in ("tight_layout", "savefig", "show", "waitforbuttonpress"):
                     setattr(Figure, name, _nothing)
             case requests.Replace(signatures, mimic):
-                self.replace(signatures, mimic)
+                self.stand_ins.replace(self.namespace, signatures, mimic)
             case requests.Serve(examples, exercises):
                 self.exercises = exercises
                 self.examples = {name: tuple(unpack(args)) for name, args in examples.items()}
@@ -107,21 +109,9 @@ class Child:
         random.seed(0)
         np.random.seed(0)
         vars(bit_generator)["randbits"] = random.Random(0).getrandbits
-        self.namespace, self.shell, self.stand_ins = namespace, shell, []
+        self.namespace, self.shell = namespace, shell
+        self.stand_ins.replace(namespace, {})
         self.causes.clear()
-
-    def replace(self, signatures: dict[str, requests.Signature], mimic: bool) -> None:
-        for stand_in in self.stand_ins:
-            stand_in.take_out()
-        self.stand_ins = [
-            standins.stand_in(self.channel, self.namespace, name, signature, mimic)
-            for name, signature in signatures.items()
-        ]
-        self.put_in_stand_ins()
-
-    def put_in_stand_ins(self) -> None:
-        for stand_in in self.stand_ins:
-            stand_in.put_in()
 
     def execute(self, step: requests.Step, seconds: float) -> Outcome:
         outcome, self.clock = Outcome(), Clock(seconds, self.is_free)
@@ -138,7 +128,7 @@ class Child:
         if outcome.error:
             outcome = self.explained(outcome)
             self.causes |= {name: outcome for name in step.sets if name not in self.namespace}
-        self.put_in_stand_ins()
+        self.stand_ins.put_in()
         return outcome
 
     def call(self, name: str, inputs: list, seconds: float) -> list[Outcome]:

@@ -4,6 +4,9 @@ import contextlib
 import copy
 import inspect
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -13,42 +16,93 @@ from autograder.sandbox.asking import ask
 from autograder.sandbox.forms import in_the_form_of, numpy_floats
 from autograder.sandbox.objects import Caller, StoodIn
 from autograder.sandbox.requests import Signature
+from autograder.sandbox.workspace import is_package
 from boostlab.values import Packer, unpack
 
 SMALL = 64  # numbers in an argument or a result that is remembered
 _SCALARS = {int, float, bool, np.float64, np.int64}
 
 
-def stand_in(
-    channel: wire.Channel, namespace: dict[str, Any], name: str, signature: Signature, mimic: bool
-) -> "StandIn":
-    if signature.methods is not None:
-        return ClassStandIn(channel, namespace, name, signature)
-    if signature.params is not None:
-        return PlainStandIn(channel, namespace, name, signature.params, mimic)
-    return FunctionStandIn(channel, namespace, name, mimic)
+class StandIns:
+    """Those in force, in the notebook's names and in the student's own modules."""
 
+    def __init__(self, channel: wire.Channel) -> None:
+        self.channel = channel
+        self.namespace: dict[str, Any] = {}
+        self.modules: list[dict[str, Any]] = []  # the names in each of the student's own
+        self.signatures: dict[str, Signature] = {}
+        self.mimic = False
+        self.made: list[StandIn] = []
 
-class StandIn:
-    def __init__(self, channel: wire.Channel, namespace: dict[str, Any], name: str) -> None:
-        self.channel, self.namespace, self.__name__ = channel, namespace, name
-        self.own: Any = None  # what the student has defined under this name
-        self.value: Any = self  # what takes its place
+    def watch_imports(self, folder: Path) -> None:
+        """A module may be imported and used in one step, so it gets its stand-ins as it loads."""
+        load = SourceFileLoader.exec_module
+
+        def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+            load(loader, module)
+            if _is_students(Path(loader.path).resolve(), folder):
+                self.modules.append(vars(module))
+                self.put_in()
+
+        SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign, assignment]
+
+    def replace(self, namespace: dict[str, Any], signatures: dict, mimic: bool = False) -> None:
+        self._take_out()
+        self.namespace, self.signatures, self.mimic = namespace, signatures, mimic
+        self.put_in()
 
     def put_in(self) -> None:
         """Again after each step, which may have defined the student's own."""
-        if (own := self.namespace.get(self.__name__, self.value)) is not self.value:
-            self.own = own
-            self.adapt()
-        self.namespace[self.__name__] = self.value
+        for name in self.signatures:
+            modules = [names for names in self.modules if callable(names.get(name))]
+            for names in [self.namespace, *modules]:
+                names[name] = self._stand_in(name, names.get(name)).value
 
-    def take_out(self) -> None:
-        self.namespace.pop(self.__name__, None)
-        if self.own is not None:
-            self.namespace[self.__name__] = self.own
+    def _stand_in(self, name: str, own: Any) -> "StandIn":
+        for made in self.made:
+            if made.__name__ == name and (own is made.value or own is made.own):
+                return made
+        signature = self.signatures[name]
+        if signature.methods is not None:
+            made = ClassStandIn(self.channel, self.namespace, name, own, signature)
+        elif signature.params is not None:
+            made = PlainStandIn(
+                self.channel, self.namespace, name, own, signature.params, self.mimic
+            )
+        else:
+            made = FunctionStandIn(self.channel, self.namespace, name, own, self.mimic)
+        self.made.append(made)
+        return made
 
-    def adapt(self) -> None:
-        """To the student's own, which has just been defined."""
+    def _take_out(self) -> None:
+        """Also from under the other names that imports and assignments have given them."""
+        for made in reversed(self.made):
+            made.withdraw()
+            for names in [self.namespace, *self.modules]:
+                for name in [name for name, value in names.items() if value is made.value]:
+                    if made.own is None:
+                        del names[name]
+                    else:
+                        names[name] = made.own
+        self.made.clear()
+
+
+def _is_students(file: Path, folder: Path) -> bool:
+    if not file.is_relative_to(folder):
+        return False
+    return not is_package(folder / file.relative_to(folder).parts[0])
+
+
+class StandIn:
+    def __init__(
+        self, channel: wire.Channel, namespace: dict[str, Any], name: str, own: Any
+    ) -> None:
+        self.channel, self.namespace, self.__name__ = channel, namespace, name
+        self.own = own  # what the student has defined under this name, or None
+        self.value: Any = self  # what takes its place
+
+    def withdraw(self) -> None:
+        """Undo what it has changed, other than names."""
 
     def call_exactly(self, name: str, args: tuple, keywords: dict) -> Any:
         caller = Caller(self.namespace)
@@ -59,18 +113,22 @@ class ClassStandIn(StandIn):
     """A subclass of the student's class, with the reference's methods."""
 
     def __init__(
-        self, channel: wire.Channel, namespace: dict[str, Any], name: str, signature: Signature
+        self,
+        channel: wire.Channel,
+        namespace: dict[str, Any],
+        name: str,
+        own: Any,
+        signature: Signature,
     ) -> None:
-        super().__init__(channel, namespace, name)
-        self.members: dict[str, Any] = {
-            each: self._method(each) for each in signature.methods or []
-        }
-        self.members |= {each: property(self.members[each]) for each in signature.properties}
-        self.adapt()
+        super().__init__(channel, namespace, name, own)
+        members: dict[str, Any] = {each: self._method(each) for each in signature.methods or []}
+        members |= {each: property(members[each]) for each in signature.properties}
+        bases = (own, StoodIn) if isinstance(own, type) else (StoodIn,)
+        self.value = type(name, bases, {"__module__": "__main__", **members})
+        _move_subclasses(own, self.value)  # a module defines them before it gets its stand-ins
 
-    def adapt(self) -> None:
-        bases = (self.own, StoodIn) if isinstance(self.own, type) else (StoodIn,)
-        self.value = type(self.__name__, bases, {"__module__": "__main__", **self.members})
+    def withdraw(self) -> None:
+        _move_subclasses(self.value, self.own)
 
     def _method(self, name: str) -> Callable:
         def method(*args: Any, **keywords: Any) -> Any:
@@ -79,11 +137,20 @@ class ClassStandIn(StandIn):
         return method
 
 
+def _move_subclasses(old: Any, new: Any) -> None:
+    if isinstance(old, type) and isinstance(new, type):
+        subclasses: list[type] = type.__subclasses__(old)
+        for subclass in subclasses:
+            with contextlib.suppress(TypeError):  # the stand-in itself, or another layout
+                bases = [new if base is old else base for base in subclass.__bases__]
+                subclass.__bases__ = tuple(bases)
+
+
 class FunctionStandIn(StandIn):
     def __init__(
-        self, channel: wire.Channel, namespace: dict[str, Any], name: str, mimic: bool
+        self, channel: wire.Channel, namespace: dict[str, Any], name: str, own: Any, mimic: bool
     ) -> None:
-        super().__init__(channel, namespace, name)
+        super().__init__(channel, namespace, name, own)
         self.mimic = mimic  # results take the form that the student's own function gives them
         self.known: dict[tuple, Any] = {}
 
@@ -119,17 +186,14 @@ class PlainStandIn(FunctionStandIn):
         channel: wire.Channel,
         namespace: dict[str, Any],
         name: str,
+        own: Any,
         params: list[str],
         mimic: bool,
     ) -> None:
-        super().__init__(channel, namespace, name, mimic)
+        super().__init__(channel, namespace, name, own, mimic)
         self.count, kind = len(params), inspect.Parameter.POSITIONAL_OR_KEYWORD
         self.signatures = [inspect.Signature([inspect.Parameter(each, kind) for each in params])]
-
-    def adapt(self) -> None:
-        """Take on the keywords and defaults of the student's own function too."""
-        self.known.clear()
-        with contextlib.suppress(TypeError, ValueError):
+        with contextlib.suppress(TypeError, ValueError):  # the student's keywords and defaults too
             self.signatures.insert(0, inspect.signature(self.own))
 
     def reference(self, args: tuple, keywords: dict) -> Any:

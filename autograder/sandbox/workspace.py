@@ -32,14 +32,14 @@ class Workspace:
             self._place(entry, folder / entry.name)
         for name, data in handed_in.items():
             is_bulky_notebook = name.endswith(".ipynb") and len(data) > LARGE
-            if not is_bulky_notebook and not _is_package(self.release / name.partition("/")[0]):
+            if not is_bulky_notebook and not is_package(self.release / name.partition("/")[0]):
                 _add(folder, name, data)
 
     def _place(self, source: Path, target: Path) -> None:
         if source.name == "__pycache__":  # a child that is starting may be writing to it
             return
         is_tooling = source.name.startswith(".") and source.is_dir()  # such as .github
-        if self.may_link and (_is_package(source) or is_tooling or source.stat().st_size > LARGE):
+        if self.may_link and (is_package(source) or is_tooling or source.stat().st_size > LARGE):
             target.symlink_to(source)
         elif source.is_dir():
             target.mkdir()
@@ -49,14 +49,14 @@ class Workspace:
             shutil.copyfile(source, target)
 
 
-def _is_package(path: Path) -> bool:
+def is_package(path: Path) -> bool:
     return path.name in PACKAGES and (path / "__init__.py").is_file()
 
 
 def _keep_former_paths(release: Path) -> None:
     """A notebook that was begun on a release of format 1 finds the lab's data in boostlab/."""
     kit, own = (release / name for name in PACKAGES)
-    if _is_package(kit) and _is_package(own):
+    if is_package(kit) and is_package(own):
         for entry in own.iterdir():
             if entry.is_dir() and not (kit / entry.name).exists():
                 files.copy_folder(entry, kit / entry.name)
