@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from autograder import files, intake, settings
+from autograder import files, settings
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.intake import Handout
+from autograder.intake import Handout, Scan
 from autograder.settings import Settings
 
 CONFIG = "nbgrader_config.py"
@@ -83,7 +83,7 @@ class Course:
 
     def answered_by(
         self,
-        paths: list[Path],
+        paths: list[Path] | Scan,
         name: str | None,
         likely: str | None = None,
         skip: Path | None = None,
@@ -91,7 +91,8 @@ class Course:
         """The one of this name, or else that the work answers. Of several, the `likely` one."""
         if name or len(self.assignments) < 2:
             return self.assignment(name)
-        fitting = intake.fitting(paths, self.handouts, skip)
+        scan = paths if isinstance(paths, Scan) else Scan(paths, self.handouts, skip)
+        fitting = scan.assignments()
         if likely in (fitting or self.assignments):
             return self.assignment(likely)
         if len(fitting) == 1:

@@ -16,11 +16,10 @@ from autograder.intake import (
     Ambiguous,
     Handout,
     Identity,
+    Scan,
     choose,
     divide,
     downloads,
-    find,
-    fitting,
     id_key,
     limits,
     one_student,
@@ -91,6 +90,10 @@ def under(folder, files):
 
 def notebooks(*names):
     return {name: work(number) for number, name in enumerate(names)}
+
+
+def find(paths, assignment, handouts, layout=None, skip=None):
+    return Scan(paths, handouts, skip).students(assignment, layout)
 
 
 def attempts(*paths, layout=None, skip=None):
@@ -225,6 +228,16 @@ def test_files_that_a_browser_numbered_are_students_directly_under_the_path(tmp_
 def test_files_that_a_browser_numbered_are_copies_in_a_students_folder(tmp_path):
     write(tmp_path, notebooks("ann/lab1.ipynb", "ann/lab1 (1).ipynb"))
     assert outcomes(tmp_path) == {"ann": ["lab1.ipynb", "lab1 (1).ipynb"]}
+
+
+def test_a_numbered_blank_beside_other_work_is_a_student(packed):
+    assert graded(packed({"in/bo.ipynb": NB, "in/lab1 (1).ipynb": BLANK})) == ["bo", "lab1 (1)"]
+
+
+def test_the_files_layout_does_not_merge_uploads_of_one_name(tmp_path):
+    upload = zipped(notebooks("lab1.ipynb", "draft.ipynb"))
+    write(tmp_path, {"ann_11_9001_hw.zip": upload, "bo_12_9002_hw.zip": upload})
+    assert graded(tmp_path, layout="files") == ["ann_11", "bo_12", "draft"]
 
 
 def test_more_copies_than_are_graded_are_held(tmp_path):
@@ -388,7 +401,7 @@ def test_an_assignment_of_two_notebooks(tmp_path):
     ],
 )
 def test_fitting(packed, files, fits):
-    assert fitting([packed(files)], [*COURSE, TWIN]) == fits
+    assert Scan([packed(files)], [*COURSE, TWIN]).assignments() == fits
 
 
 def test_helpers_and_data_are_kept_without_the_releases_packages(tmp_path):
@@ -590,6 +603,22 @@ def test_a_class_is_listed_without_parsing_it(tmp_path, monkeypatch):
     assert len(parsed) < 5
 
 
+def test_no_file_is_parsed_twice(tmp_path, monkeypatch):
+    parsed, loads = [], json.loads
+    write(tmp_path, notebooks("in/ann.ipynb", "in/bo/a.ipynb", "in/cy.ipynb"))
+    monkeypatch.setattr(json, "loads", lambda text, **k: parsed.append(text) or loads(text, **k))
+    scan = Scan([tmp_path], COURSE)
+    scan.assignments()
+    scan.answered_instead("lab1")
+    scan.students("lab1", "files")
+    assert len(parsed) == 3
+
+
+def test_a_course_folder_answers_what_its_students_handed_in(tmp_path):
+    write(tmp_path, {"source/lab1/lab1.ipynb": NB, "submitted/ann/lab2/lab2.ipynb": WEEK2})
+    assert Scan([tmp_path], COURSE).answered_instead("lab1") == ["lab2"]
+
+
 def link(name):
     entry = zipfile.ZipInfo(name)
     entry.external_attr = (stat.S_IFLNK | 0o777) << 16
@@ -692,7 +721,7 @@ def test_no_names_or_bytes_crash_it(tmp_path_factory, files, damage, layout):
     for position, byte in damage:
         data[position % len(data)] = byte
     path = write(tmp_path_factory.mktemp("any"), {"x.zip": data}) / "x.zip"
-    fitting([path], COURSE)
+    Scan([path], COURSE).assignments()
     assert outcomes(path, layout=layout) or ignored(path)
 
 

@@ -6,10 +6,10 @@ from autograder.intake.handouts import Handout
 from autograder.intake.ids import id_key, student_id
 from autograder.intake.search import (
     Intake,
+    Scan,
     Submission,
     answered_instead,
     find,
-    fitting,
     one_student,
 )
 from autograder.intake.splitting import divide
@@ -22,12 +22,12 @@ __all__ = [
     "Handout",
     "Identity",
     "Intake",
+    "Scan",
     "Submission",
     "answered_instead",
     "choose",
     "divide",
     "find",
-    "fitting",
     "id_key",
     "one_student",
     "student_id",

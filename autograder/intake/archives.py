@@ -59,6 +59,14 @@ def read(file: File, limit: int) -> bytes:
         raise
 
 
+def text(file: File) -> str:
+    """Of a small file in which nbgrader or an LMS records a hand-in. Empty if it is unreadable."""
+    try:
+        return read(file, limits.MB).decode("utf-8-sig", errors="replace")
+    except Refused:
+        return ""
+
+
 def weight(file: File) -> int:
     """The bytes that are unpacked to open this zip. Raises Refused."""
     return size(file) if file.members else 0

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from posixpath import basename, dirname
+from posixpath import basename
 
-from autograder.intake import limits, names
+from autograder.intake import limits, names, rules
 from autograder.intake.attempt import Attempt
-from autograder.intake.handouts import Handout, Reading, named_in, reason_not_counted, recognise
+from autograder.intake.handouts import Handout, Reading, reason_not_counted, recognise
+from autograder.intake.rules import Readings
 from boostlab.cells import Cell, Unreadable
 
 
@@ -33,14 +33,18 @@ def choose(
 ) -> Choice:
     """Raises Unreadable if there is nothing to grade, and Ambiguous if a person must decide."""
     readings = _read(attempt, handouts)
-    problems = _problems(attempt, readings)
+    unread = {name: reading.problem for name, reading in readings.items() if reading.problem}
+    problems = unread | attempt.refused
     copies = {}
     for handout in handouts:
-        if handout.assignment == assignment and (found := _answering(handout, readings)):
-            rivals = _rivals(found, handout, readings)
-            if not take_best:
-                _require_one_owner(rivals, handout, attempt)
-            copies[handout.notebook] = _copies(rivals, attempt, readings)
+        if handout.assignment == assignment and (found := rules.answering(handout, readings)):
+            found = rules.candidates(found, handout, readings)
+            if not (take_best or rules.are_copies(found, handout, attempt.files)):
+                raise Ambiguous(
+                    f"{len(found)} files answer {handout.notebook}, and nothing says whose they "
+                    f"are or which counts: {_listed(found)}"
+                )
+            copies[handout.notebook] = _copies(found, attempt, readings)
     graded = [copy.name for group in copies.values() for copy in group]
     if not graded:
         raise Unreadable(_why_nothing(attempt, assignment, readings, problems))
@@ -56,7 +60,7 @@ def choose(
     return Choice(copies, repairs, damaged[: limits.MAX_NAMED])
 
 
-def _read(attempt: Attempt, handouts: Sequence[Handout]) -> dict[str, Reading]:
+def _read(attempt: Attempt, handouts: Sequence[Handout]) -> Readings:
     readings, effort = {}, 0
     notebooks = {handout.notebook.casefold() for handout in handouts}
     candidates = sorted(filter(names.may_answer, attempt.files), key=names.rank)
@@ -71,73 +75,14 @@ def _read(attempt: Attempt, handouts: Sequence[Handout]) -> dict[str, Reading]:
     return readings
 
 
-def _problems(attempt: Attempt, readings: dict[str, Reading]) -> dict[str, str]:
-    unread = {name: reading.problem for name, reading in readings.items() if reading.problem}
-    return unread | attempt.refused
-
-
 def _may_be_the_work(name: str) -> bool:
     return names.is_notebook(name) or names.is_archive(name)
 
 
-def _answering(handout: Handout, readings: dict[str, Reading]) -> list[str]:
-    """The files that resemble `handout` most, apart from those that are named for its twin."""
-    found, named = [], []
-    for name, reading in readings.items():
-        siblings = [h for h in reading.handouts if h.assignment == handout.assignment]
-        if handout in siblings and handout in named_in(name, siblings):
-            found.append(name)
-            if handout in named_in(name, reading.handouts):
-                named.append(name)
-    return named or found
-
-
-def _rivals(found: list[str], handout: Handout, readings: dict[str, Reading]) -> list[str]:
-    """The files that could be the student's work, likeliest first."""
-    own = [name for name in found if not _is_helper(name, readings)] or found
-    started = [name for name in own if not readings[name].is_blank] or own
-    clear = [name for name in started if readings[name].is_clear] or started
-    # However little a copy of the work resembles the handout, it is still a copy.
-    originals = set(map(names.original, clear))
-    return _likeliest_first(
-        [name for name in started if names.original(name) in originals], handout
-    )
-
-
-def _is_helper(name: str, readings: dict[str, Reading]) -> bool:
-    module = names.stem(basename(name))
-    importers = [other for other, reading in readings.items() if module in reading.imports]
-    return names.is_script(name) and any(other != name for other in importers)
-
-
-def _likeliest_first(files: list[str], handout: Handout) -> list[str]:
-    def is_renamed(name: str) -> bool:
-        return basename(name) != f"{handout.notebook}.ipynb"
-
-    return sorted(files, key=lambda name: (is_renamed(name), names.rank(name)))
-
-
-def _require_one_owner(rivals: list[str], handout: Handout, attempt: Attempt) -> None:
-    """Copies share a name, and lie in one folder or in folders within each other."""
-    files, first = attempt.files, rivals[0]
-    if names.original(first) == handout.notebook.casefold():
-        originals = {names.original(name) for name in rivals if files[name] != files[first]}
-        originals.add(names.original(first))
-    else:
-        originals = set(map(names.original, rivals))
-    folders = sorted({f"/{dirname(name)}/".replace("//", "/") for name in rivals})
-    is_nested = all(inner.startswith(outer) for outer, inner in pairwise(folders))
-    if len(originals) > 1 or not is_nested or len(rivals) > limits.MAX_COPIES:
-        raise Ambiguous(
-            f"{len(rivals)} files answer {handout.notebook}, and nothing says whose they are or "
-            f"which counts: {_listed(rivals)}"
-        )
-
-
-def _copies(rivals: list[str], attempt: Attempt, readings: dict[str, Reading]) -> list[Copy]:
+def _copies(found: list[str], attempt: Attempt, readings: Readings) -> list[Copy]:
     copies: list[Copy] = []
     lines = 0
-    for name in rivals:
+    for name in found:
         if len(copies) == limits.MAX_COPIES:
             break
         if any(attempt.files[name] == attempt.files[copy.name] for copy in copies):
@@ -147,14 +92,14 @@ def _copies(rivals: list[str], attempt: Attempt, readings: dict[str, Reading]) -
         lines += sum(cell.source.count("\n") for cell in cells if cell.kind == "code")
         if lines > limits.MAX_GRADED_LINES:
             raise Unreadable(
-                f"{_listed(rivals)} are together past the limit of "
+                f"{_listed(found)} are together past the limit of "
                 f"{limits.MAX_GRADED_LINES:,} lines of code; hand in one of them"
             )
     return copies
 
 
 def _why_nothing(
-    attempt: Attempt, assignment: str, readings: dict[str, Reading], problems: dict[str, str]
+    attempt: Attempt, assignment: str, readings: Readings, problems: dict[str, str]
 ) -> str:
     causes = list(problems.values())
     for name, reading in readings.items():
@@ -170,7 +115,7 @@ def _why_nothing(
 def _repairs(
     attempt: Attempt,
     copies: dict[str, list[Copy]],
-    readings: dict[str, Reading],
+    readings: Readings,
     problems: dict[str, str],
 ) -> list[str]:
     repairs = list(problems.values())[: limits.MAX_NAMED]
@@ -179,8 +124,8 @@ def _repairs(
         graded |= {copy.name for copy in group}
         if len(group) > 1:
             repairs.append(f"the best of these counts: {_listed(copy.name for copy in group)}")
-    unused = [name for name in readings if name not in graded and name not in problems]
-    if unused := [name for name in unused if not _is_helper(name, readings)]:
+    accounted_for = graded | problems.keys() | rules.helpers(readings)
+    if unused := [name for name in readings if name not in accounted_for]:
         repairs.append(f"{_listed(sorted(graded))} was graded; not graded: {_listed(unused)}")
     if documents := [name for name in attempt.files if names.is_document(name)]:
         repairs.append(f"not a notebook, so not graded: {_listed(documents)}")

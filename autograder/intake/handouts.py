@@ -42,6 +42,11 @@ class Reading:
     effort: int = 0
     cells: list[Cell] = field(default_factory=list, repr=False)  # if it resembles a handout
 
+    @classmethod
+    def of_unread(cls, name: str, problem: str, effort: int = 0) -> "Reading":
+        """A .json or .txt file that is no notebook is data, and nothing is wrong with it."""
+        return cls(problem=problem if names.is_work(name) else "", effort=effort)
+
     def answers(self, assignment: str) -> bool:
         return any(handout.assignment == assignment for handout in self.handouts)
 
@@ -61,7 +66,7 @@ def recognise(name: str, data: bytes, handouts: Sequence[Handout]) -> Reading:
     try:
         cells = read_cells(name, data)
     except Unreadable as error:
-        return Reading(problem=str(error), effort=effort)
+        return Reading.of_unread(name, str(error), effort)
     sources = _sources(cells)
     code = "\n".join(sources)
     effort += limits.EFFORT_OF_A_CHARACTER * len(code)
@@ -89,6 +94,12 @@ def reason_not_counted(reading: Reading, assignment: str) -> str:
     if others := sorted({handout.assignment for handout in reading.handouts}):
         return f"is work for {' or '.join(others)}, not for {assignment}"
     return f"answers nothing in {assignment}"
+
+
+def released_names(assignment: str, handouts: Sequence[Handout]) -> set[str]:
+    """What its folder and notebooks are called as long as nobody has renamed them."""
+    notebooks = [handout.notebook for handout in handouts if handout.assignment == assignment]
+    return {name.casefold() for name in [assignment, *notebooks]}
 
 
 def named_in(path: str, handouts: Sequence[Handout]) -> list[Handout]:

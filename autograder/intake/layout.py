@@ -1,26 +1,26 @@
-"""Share out what lies under one path among students."""
+"""Share out what lies under the paths among students, as the rules say."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
-from autograder.intake import course_tree, lms, names
-from autograder.intake.attempt import Identity
-from autograder.intake.handouts import Handout, reason_not_counted
-from autograder.intake.shapes import Shapes
+from autograder.intake import course_tree, lms, names, rules
+from autograder.intake.handouts import reason_not_counted
 from autograder.intake.sources import Listing, Source, listing
+from autograder.intake.survey import Survey
 from autograder.intake.tree import File, Folder, Item
 
 _FEW_ZIPS = 10  # as many as one download is split into
 
 
 class Layout:
-    def __init__(self, assignment: str, handouts: Sequence[Handout], by_folder: bool) -> None:
-        self.assignment, self.by_folder = assignment, by_folder
-        self.shapes = Shapes(assignment, handouts, by_folder)
-        self.survey = self.shapes.survey
-        self.several_notebooks = sum(handout.assignment == assignment for handout in handouts) > 1
+    def __init__(self, survey: Survey, assignment: str, by_folder: bool) -> None:
+        self.survey, self.assignment, self.by_folder = survey, assignment, by_folder
+        self.entries = rules.Entries(survey, assignment, by_folder)
+        self.assignments = {handout.assignment.casefold() for handout in survey.handouts}
+        self.several_notebooks = sum(h.assignment == assignment for h in survey.handouts) > 1
         self.sources: list[Source] = []
         self.ignored: list[tuple[File, str]] = []
 
@@ -32,19 +32,22 @@ class Layout:
                 self._add_path(item, folder)
             elif isinstance(item, File):
                 files.append(item)
-        home = PurePosixPath(items[0].path).parent
-        if files and self.shapes.is_collected(work := Folder(home.name, str(home), files)):
-            self._add_nbgrader(home.parent.name, work)
+        parent = PurePosixPath(items[0].path).parent
+        work = Folder(parent.name, str(parent), files)
+        if files and course_tree.is_collected(work, self.assignments):
+            self._add_path(work, work)
         else:
-            self._add_loose(files, is_student=set(files))
+            self._add_loose(files, students=files)
 
     def _add_path(self, item: Item, folder: Folder) -> None:
-        if self.shapes.is_collected(folder):
-            self._add_nbgrader(course_tree.above(folder, 1), folder)
-        elif self.shapes.is_in_tree(folder):
+        if course_tree.is_collected(folder, self.assignments):
+            self.sources.append(course_tree.source(course_tree.above(folder, 1), folder))
+        elif course_tree.is_student(folder, self.assignment):
             self._add_student(item)
-        elif self.shapes.is_class(folder):
-            self._add_class(folder)
+        elif way := self.entries.way_to_class(folder):
+            for wrapper, inner in pairwise(way):
+                self._ignore(_outside(wrapper, inner), "beside the class's folder")
+            self._add_class(way[-1])
         else:
             self._add_only_student(item, folder)
 
@@ -52,28 +55,21 @@ class Layout:
         tree = course_tree.submitted(folder)
         if tree and tree is not folder:
             self._ignore(_outside(folder, tree), "outside the course's submitted folder")
-            folder = tree
-        elif not tree and (inner := self.shapes.wrapped(folder)):
-            self._ignore(_outside(folder, inner), "beside the class's folder")
-            self._add_class(inner)
-            return
-        entries = self._add_lms_entries(folder.items())
-        entries = self._add_inner_downloads(entries)
         loose = []
-        for entry in entries:
+        for entry in self._add_inner_downloads(self._add_lms_entries((tree or folder).items())):
             if isinstance(entry, File) and entry.unsafe:
                 self._ignore([entry], f"refused: it {entry.problem}")
-            elif self.shapes.is_released(entry):
+            elif self.entries.is_released(entry):
                 self._ignore([file for _, file in listing(entry)], "part of the release")
             elif isinstance(entry, File) and not names.is_zip(entry.name):
                 loose.append(entry)
             else:
                 self._add_student(entry)
-        self._add_loose(loose, is_student=set(filter(self.shapes.is_loose_work, loose)))
+        self._add_loose(loose, students=filter(self.entries.is_student, loose))
 
     def _add_lms_entries(self, items: Sequence[Item]) -> list[Item]:
         """Returns the items that are no LMS's."""
-        claims = lms.believed(items)
+        claims = rules.named_by_lms(items)
         self.sources += lms.sources(claims, self.several_notebooks)
         taken = {item.path for item, _ in claims}
         return [item for item in items if item.path not in taken]
@@ -86,9 +82,10 @@ class Layout:
         for entry in entries:
             is_opened = isinstance(entry, Folder) or has_few_zips
             folder = self.survey.as_folder(entry) if is_opened else None
-            while folder and not self.shapes.is_download(folder) and len(folder.folders) == 1:
-                folder = None if folder.files else folder.folders[0]
-            if folder and (claims := lms.believed(folder.items())):
+            while folder and not (claims := rules.named_by_lms(folder.items())):
+                is_wrapper = len(folder.folders) == 1 and not folder.files
+                folder = folder.folders[0] if is_wrapper else None
+            if folder:
                 claimed[entry.path] = (folder, {claim.student: claim for _, claim in claims})
         # One student's own file may look like Canvas's, but then no folder has two such students.
         has_class = any(len(students) > 1 for _, students in claimed.values())
@@ -101,46 +98,42 @@ class Layout:
 
     def _add_only_student(self, item: Item, folder: Folder) -> None:
         """All of `folder` is one student's. It is named as it would be in a larger class."""
-        entries = self.shapes.answering(folder) or self.shapes.possible_students(folder)
-        is_named_for_student = entries and (folder.checkout or self.shapes.has_our_name(entries[0]))
-        is_said_to_be = self.by_folder and entries and isinstance(entries[0], File)
+        first = next(iter(self.entries.first_students(folder)), None)
+        is_named_for_student = first and (folder.checkout or self.entries.has_released_name(first))
+        is_said_to_be = self.by_folder and isinstance(first, File)
         if isinstance(item, File) or is_named_for_student or is_said_to_be:
             self._add_student(item)
-        elif not entries or self.survey.is_spent():
+        elif not first or self.survey.is_spent():
             self._add_class(folder)
-        elif self.shapes.is_folder(entries[0]):
-            self._add_student(entries[0])
-            self._ignore(_outside(folder, entries[0]), "beside the student's folder")
+        elif self.survey.as_folder(first):
+            self._add_student(first)
+            self._ignore(_outside(folder, first), "beside the student's folder")
         else:
-            self.sources.append(Source(names.stem(entries[0].name), listing(folder)))
+            self.sources.append(Source(names.stem(first.name), listing(folder)))
 
     def _add_student(self, item: Item) -> None:
         if isinstance(item, File):
-            self.sources.append(Source(names.stem(item.name), listing(item)))
-        elif self.shapes.is_in_tree(item):
-            self._add_from_tree(item)
+            source = Source(names.stem(item.name), listing(item))
+        elif course_tree.is_student(item, self.assignment):
+            source = course_tree.source(item.name, self._assignments_folder(item))
         elif course_tree.is_stamped(item):
-            self._add_nbgrader(item.name, item)
+            source = course_tree.source(item.name, item)
         else:
-            self.sources.append(Source(item.name, listing(item)))
+            source = Source(item.name, listing(item))
+        self.sources.append(source)
 
-    def _add_from_tree(self, student: Folder) -> None:
-        work = student.child(self.assignment)
-        if not work:  # the course may know this assignment by another name
-            kept = [
-                sub for sub in student.folders if sub.name.casefold() not in self.shapes.assignments
-            ]
-            work = replace(student, folders=kept)
-            self._ignore(set(student.walk()) - set(work.walk()), "part of another assignment")
-        self._add_nbgrader(student.name, work)
+    def _assignments_folder(self, student: Folder) -> Folder:
+        if work := student.child(self.assignment):
+            return work
+        # The course may know this assignment by another name.
+        unknown = [sub for sub in student.folders if sub.name.casefold() not in self.assignments]
+        work = replace(student, folders=unknown)
+        self._ignore(set(student.walk()) - set(work.walk()), "part of another assignment")
+        return work
 
-    def _add_nbgrader(self, student: str, work: Folder) -> None:
-        identity = Identity(lms="nbgrader", lms_id=names.printable(student))
-        self.sources.append(course_tree.stamped(Source(student, listing(work), identity)))
-
-    def _add_loose(self, files: list[File], is_student: set[File]) -> None:
+    def _add_loose(self, files: list[File], students: Iterable[File]) -> None:
         """Files of one stem, such as ann.ipynb, ann.py and ann.pdf, are one student's."""
-        stems = {names.stem(file.name) for file in is_student}
+        stems = {names.stem(file.name) for file in students}
         by_stem: dict[str, Listing] = defaultdict(list)
         for file in files:
             if names.stem(file.name) in stems:

@@ -2,48 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.intake import downloads, names, receipts
+from autograder.intake import archives, names
 from autograder.intake.downloads import Entry
 from autograder.intake.sources import Listing, Source, listing
 from autograder.intake.tree import File, Folder, Item
 
 Claim = tuple[Item, Entry]
 _UPLOADED_AGAIN = re.compile(r"-(\d+|[0-9a-f-]{36})(?=\.\w+\Z)")
-
-
-def believed(items: Sequence[Item]) -> list[Claim]:
-    """Those of one folder's entries that an LMS named."""
-    claims = []
-    for item in items:
-        entry = downloads.parse(names.printable(item.name), isinstance(item, Folder))
-        if entry and not (isinstance(item, File) and item.unsafe):
-            claims.append((item, entry))
-    doubted = _not_from_canvas([entry for _, entry in claims if entry.identity.lms == "canvas"])
-    return [(item, entry) for item, entry in claims if entry.student not in doubted]
-
-
-def _not_from_canvas(entries: list[Entry]) -> set[str]:
-    """A course code and a student number look like Canvas's ids, but break its rules."""
-    by_upload, by_user = defaultdict(list), defaultdict(set)
-    for entry in entries:
-        by_user[entry.identity.lms_id].add(entry.student)
-        if entry.order:
-            by_upload[entry.order].append(entry)
-    doubted = set()
-    for students in by_user.values():
-        if len(students) > 1:  # a user has one name
-            doubted |= students
-    for uploads in by_upload.values():
-        if len({(entry.student, names.original(entry.file)) for entry in uploads}) > 1:
-            doubted |= {entry.student for entry in uploads}  # an upload is one file
-    # Canvas renames a file that is uploaded again, and a class has more than one name in it.
-    is_repeated = len({(entry.student, entry.file) for entry in entries}) < len(entries)
-    if is_repeated and len({entry.identity.name for entry in entries}) == 1:
-        doubted |= {entry.student for entry in entries}
-    return doubted
+_RECEIPT = re.compile(r"[^:\n]{1,30}: (.{1,200}) \(([^()\s]{1,100})\)\s*$", re.M)
 
 
 def sources(claims: list[Claim], several_notebooks: bool) -> list[Source]:
@@ -102,8 +70,9 @@ def _source(claims: list[Claim]) -> Source:
 def _with_receipt(attempts: list[Source], claims: list[Claim]) -> list[Source]:
     """Blackboard's receipt has the student's name, and the whole of their user name."""
     for item, entry in claims:
-        if entry.is_receipt and isinstance(item, File) and (receipt := receipts.receipt(item)):
-            name, user = receipt
+        text = archives.text(item) if entry.is_receipt and isinstance(item, File) else ""
+        if receipt := _RECEIPT.match(text):
+            name, user = map(names.printable, receipt.groups())
             return [
                 replace(old, student=user, identity=replace(old.identity, name=name, lms_id=user))
                 for old in attempts

@@ -1,12 +1,10 @@
 """Find the students, and the assignments, under the paths that the user gave."""
 
-import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.errors import UserError
 from autograder.intake import course_tree, names, sources, splitting
 from autograder.intake.attempt import Attempt, Identity
 from autograder.intake.handouts import Handout, named_in
@@ -14,7 +12,7 @@ from autograder.intake.ids import by_id, student_id
 from autograder.intake.layout import Layout
 from autograder.intake.sources import Source
 from autograder.intake.survey import Survey
-from autograder.intake.tree import Folder, Item, scan
+from autograder.intake.tree import File, Folder, Item, scan
 
 _NOBODY = Identity()
 
@@ -41,6 +39,60 @@ class Intake:
     ignored: list[tuple[str, str]]  # (file, reason) for each file that belongs to no student
 
 
+class Scan:
+    """The paths, listed once, without the results folder `skip`."""
+
+    def __init__(
+        self, paths: Sequence[Path], handouts: Sequence[Handout], skip: Path | None = None
+    ) -> None:
+        self._items = [scan(path, skip) for path in paths]
+        self._survey = Survey(handouts)
+
+    def assignments(self) -> list[str]:
+        """Those that the work answers."""
+        clear: set[str] = set()
+        by_chance: set[str] = set()
+        for file in self._files():
+            if self._survey.assignment_at_start(file) not in clear:
+                reading = self._survey.read(file)
+                found = clear if reading.is_clear else by_chance
+                found.update(each.assignment for each in named_in(file.path, reading.handouts))
+        return sorted(clear or by_chance)
+
+    def answered_instead(self, assignment: str) -> list[str]:
+        """The other assignments that the work answers, if none of it answers this one."""
+        others: set[str] = set()
+        for reading in map(self._survey.read, self._files()):
+            if reading.answers(assignment):
+                return []
+            others.update(handout.assignment for handout in reading.handouts if reading.is_clear)
+        return sorted(others)
+
+    def _files(self) -> Iterator[File]:
+        """Of a course folder, only those that students handed in."""
+        for item in self._items:
+            self._survey.renew()
+            tree = course_tree.submitted(item) if isinstance(item, Folder) else None
+            yield from self._survey.walk(tree or item)
+
+    def students(self, assignment: str, layout: str | None = None) -> Intake:
+        by_parent: dict[str, dict[str, Item]] = defaultdict(dict)
+        for item in self._items:
+            by_parent[item.path.removesuffix(item.name)][item.name] = item
+        found, ignored = [], set()
+        for parent, items in by_parent.items():
+            self._survey.renew()
+            shared = Layout(self._survey, assignment, by_folder=layout == "folders")
+            shared.add_given(list(items.values()))
+            found += shared.sources
+            for file, reason in shared.ignored:
+                ignored.add((names.printable(file.path.removeprefix(parent)), reason))
+        submissions = _submissions(found, self._survey.handouts)
+        if layout == "files":
+            submissions = _split(submissions, assignment, self._survey)
+        return Intake(submissions, sorted(ignored))
+
+
 def find(
     paths: Sequence[Path],
     assignment: str,
@@ -48,70 +100,22 @@ def find(
     layout: str | None = None,
     skip: Path | None = None,
 ) -> Intake:
-    """List the students under `paths`, leaving out the results folder `skip`."""
-    by_parent: dict[str, dict[str, Item]] = defaultdict(dict)
-    for path in paths:
-        item = _scan(path, skip)
-        by_parent[item.path.removesuffix(item.name)][item.name] = item
-    found, ignored = [], set()
-    for parent, items in by_parent.items():
-        shared = Layout(assignment, handouts, by_folder=layout == "folders")
-        shared.add_given(list(items.values()))
-        found += shared.sources
-        for file, reason in shared.ignored:
-            ignored.add((names.printable(file.path.removeprefix(parent)), reason))
-    submissions = _submissions(found, handouts)
-    if layout == "files":
-        submissions = _split(submissions, assignment, handouts)
-    return Intake(submissions, sorted(ignored))
+    return Scan(paths, handouts, skip).students(assignment, layout)
+
+
+def answered_instead(
+    paths: Sequence[Path], assignment: str, handouts: Sequence[Handout], skip: Path | None = None
+) -> list[str]:
+    return Scan(paths, handouts, skip).answered_instead(assignment)
 
 
 def one_student(
     path: Path, assignment: str, handouts: Sequence[Handout], identity: Identity = _NOBODY
 ) -> Attempt:
     """All that is under `path`, whatever it is called."""
-    item = _scan(path, None)
+    item = scan(path, None)
     ours = [handout for handout in handouts if handout.assignment == assignment]
     return sources.load(course_tree.stamped(Source("", sources.listing(item), identity)), ours)
-
-
-def fitting(
-    paths: Sequence[Path], handouts: Sequence[Handout], skip: Path | None = None
-) -> list[str]:
-    """The assignments that the work under `paths` answers."""
-    clear: set[str] = set()
-    faint: set[str] = set()
-    for path in paths:
-        item, survey = _scan(path, skip), Survey(handouts)
-        if isinstance(item, Folder):
-            item = course_tree.submitted(item) or item
-        for file in survey.walk(item):
-            if survey.glance(file) in clear:
-                continue
-            reading = survey.read(file)
-            fits = clear if reading.is_clear else faint
-            fits.update(handout.assignment for handout in named_in(file.path, reading.handouts))
-    return sorted(clear or faint)
-
-
-def answered_instead(
-    paths: Sequence[Path], assignment: str, handouts: Sequence[Handout], skip: Path | None = None
-) -> list[str]:
-    """The other assignments that the work answers, if none of it answers this one."""
-    others: set[str] = set()
-    for path in paths:
-        survey = Survey(handouts)
-        for reading in map(survey.read, survey.walk(_scan(path, skip))):
-            if reading.answers(assignment):
-                return []
-            others.update(handout.assignment for handout in reading.handouts if reading.is_clear)
-    return sorted(others)
-
-
-def _scan(path: Path, skip: Path | None) -> Item:
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a closed folder)
-        raise UserError(f"{path} does not exist, or is in a folder that you cannot read.")
-    return scan(path, skip)
 
 
 def _submissions(found: list[Source], handouts: Sequence[Handout]) -> list[Submission]:
@@ -123,14 +127,12 @@ def _submissions(found: list[Source], handouts: Sequence[Handout]) -> list[Submi
     return submissions
 
 
-def _split(
-    whole: list[Submission], assignment: str, handouts: Sequence[Handout]
-) -> list[Submission]:
+def _split(whole: list[Submission], assignment: str, survey: Survey) -> list[Submission]:
     sources = [replace(source, student=each.student) for each in whole for source in each.sources]
-    parts = splitting.split(sources, assignment, handouts)
+    parts = splitting.split(sources, assignment, survey)
     divided = {part.part_of for part in parts if student_id(part.student) != part.part_of}
     submissions = []
-    for each in _submissions(parts, handouts):
+    for each in _submissions(parts, survey.handouts):
         origins = [part.part_of for part in each.sources if part.part_of in divided]
         submissions.append(replace(each, part_of=max(origins, default="")))
     return submissions

@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from posixpath import basename, dirname
+from posixpath import dirname
 
 from autograder.errors import UserError
-from autograder.intake import limits, names
+from autograder.intake import limits, names, rules
 from autograder.intake.attempt import Attempt
-from autograder.intake.handouts import Handout
+from autograder.intake.handouts import Handout, released_names
 from autograder.intake.ids import by_id
 from autograder.intake.sources import Listing, Source, listing, load, of_attempt
 from autograder.intake.survey import Survey
-from autograder.intake.tree import File
 
 
 @dataclass
@@ -35,7 +34,7 @@ def divide(
             f"{student} has more files than are stored for one student. "
             "Grade the original files again, with --layout files."
         )
-    parts = split([of_attempt(student, attempt)], assignment, handouts)
+    parts = split([of_attempt(student, attempt)], assignment, Survey(handouts))
     divided = {}
     for name, own in by_id(parts, lambda part: part.student).items():
         part = own[0]
@@ -46,12 +45,12 @@ def divide(
     return divided
 
 
-def split(sources: list[Source], assignment: str, handouts: Sequence[Handout]) -> list[Source]:
-    ours = [handout.notebook for handout in handouts if handout.assignment == assignment]
-    our_names = {name.casefold() for name in [assignment, *ours]}
+def split(sources: list[Source], assignment: str, survey: Survey) -> list[Source]:
+    our_names = released_names(assignment, survey.handouts)
     kept, parts = [], []
     for source in sources:
-        found = _parts(source, assignment, our_names, Survey(handouts))
+        survey.renew()
+        found = _parts(source, assignment, our_names, survey)
         if not found or (len(found) == 1 and source.identity.lms):
             kept.append(source)
         else:
@@ -69,7 +68,9 @@ def split(sources: list[Source], assignment: str, handouts: Sequence[Handout]) -
 
 
 def _parts(source: Source, assignment: str, our_names: set[str], survey: Survey) -> list[_Part]:
-    files = _unzipped(source.files, survey, is_everything=len(source.files) == 1)
+    # The name of an upload, such as homework.zip, would merge the parts of different students.
+    is_one_upload = bool(source.identity.lms) and len(source.files) == 1
+    files = _unzipped(source.files, survey, is_named=not is_one_upload)
     if any(file.unsafe for _, file in files):
         return []
     work = _work(files, assignment, survey)
@@ -92,25 +93,24 @@ def _parts(source: Source, assignment: str, our_names: set[str], survey: Survey)
 
 
 def _work(files: Listing, assignment: str, survey: Survey) -> Listing:
-    readings = {file: survey.read(file) for _, file in files}
-    imports = {module for reading in readings.values() for module in reading.imports}
-
-    def is_work(name: str, file: File) -> bool:
-        reading = readings[file]
+    helpers = rules.helpers({name: survey.read(file) for name, file in files})
+    work = []
+    for name, file in files:
+        reading = survey.read(file)
         if names.is_script(name):
-            is_helper = names.stem(basename(name)) in imports or not reading.is_clear
-            return reading.answers(assignment) and not is_helper
-        return reading.answers(assignment) or bool(reading.problem) or names.is_archive(name)
+            is_work = reading.answers(assignment) and reading.is_clear and name not in helpers
+        else:
+            is_work = reading.answers(assignment) or bool(reading.problem) or names.is_archive(name)
+        if is_work:
+            work.append((name, file))
+    return work
 
-    return [(name, file) for name, file in files if is_work(name, file)]
 
-
-def _unzipped(files: Listing, survey: Survey, is_everything: bool = False) -> Listing:
-    """Under the names that loading gives them."""
+def _unzipped(files: Listing, survey: Survey, is_named: bool = True) -> Listing:
     found = []
     for name, file in files:
         folder = survey.as_folder(file)
-        within = "" if is_everything else f"{names.stem(name)}/"
+        within = f"{names.stem(name)}/" if is_named else ""
         if folder and (inside := listing(folder, within)):
             found += _unzipped(inside, survey)
         else:

@@ -1,4 +1,4 @@
-"""Look into the files under one path, no further than it takes to tell whose they are."""
+"""What each file under the paths is. It is worked out once, and only if somebody asks."""
 
 import re
 from collections import defaultdict
@@ -19,32 +19,35 @@ class Survey:
 
     def __init__(self, handouts: Sequence[Handout]) -> None:
         self.handouts = handouts
-        self.effort = 0
+        self._effort = 0
         self._readings: dict[File, Reading] = {}
         self._zips: dict[File, Folder | None] = {}
-        self._owners: dict[bytes, set[str]] = defaultdict(set)
+        self._starts: dict[File, str | None] = {}
+        self._assignments: dict[bytes, set[str]] = defaultdict(set)
         for handout in handouts:
             for mark in handout.names | handout.cell_ids:
-                self._owners[mark.encode()].add(handout.assignment)
+                self._assignments[mark.encode()].add(handout.assignment)
 
     def is_spent(self) -> bool:
-        return self.effort > limits.MAX_EFFORT
+        return self._effort > limits.MAX_EFFORT
+
+    def renew(self) -> None:
+        """Allow the whole effort again, so that one path or student cannot hide the next."""
+        self._effort = 0
 
     def as_folder(self, item: Item) -> Folder | None:
         """A folder, or a zip that can be opened. Loading any other zip gives the cause."""
         if isinstance(item, Folder):
             return item
-        if names.is_zip(item.name) and item not in self._zips:
+        if names.is_zip(item.name) and item not in self._zips and not self.is_spent():
             self._zips[item] = self._unzip(item)
         return self._zips.get(item)
 
     def _unzip(self, file: File) -> Folder | None:
-        if self.is_spent():
-            return None
         try:
             if file.members:  # a zip on disk is opened anyway
-                self.effort += limits.EFFORT_OF_A_FILE + archives.weight(file) // 2
-                self.effort += limits.EFFORT_OF_AN_ENTRY * archives.count_entries(file)
+                self._effort += limits.EFFORT_OF_A_FILE + archives.weight(file) // 2
+                self._effort += limits.EFFORT_OF_AN_ENTRY * archives.count_entries(file)
             return archives.unzip(file)
         except Refused:
             return None
@@ -58,46 +61,52 @@ class Survey:
                     return
         elif isinstance(item, File):
             if not names.is_work(item.name):
-                self.effort += limits.EFFORT_OF_A_NAME
+                self._effort += limits.EFFORT_OF_A_NAME
             yield item
+
+    def answers(self, item: Item, assignment: str) -> Iterator[Reading]:
+        """Of the files in it, those that answer `assignment`."""
+        return (each for each in map(self.read, self.walk(item)) if each.answers(assignment))
 
     def read(self, file: File) -> Reading:
         if not names.may_answer(file.name):
             return Reading()
         if file not in self._readings:
-            reading = self._read(file)
-            # Any other .json or .txt is data.
-            is_data = not (reading.handouts or names.is_work(file.name))
-            self._readings[file] = Reading() if is_data else replace(reading, cells=[])
+            if self.is_spent():
+                return Reading.of_unread(file.name, "is not looked into")
+            self._readings[file] = self._read(file)
         return self._readings[file]
 
     def _read(self, file: File) -> Reading:
-        if self.is_spent():
-            return Reading(problem="is not looked into")
         try:
             if not names.is_work(file.name) and b'"cell' not in archives.head(file, _HEAD):
-                self.effort += limits.EFFORT_OF_A_FILE
+                self._effort += limits.EFFORT_OF_A_FILE
                 return Reading()
             reading = recognise(file.name, archives.read(file, limits.MAX_FILE), self.handouts)
         except Refused as refusal:
-            self.effort += limits.EFFORT_OF_A_FILE + refusal.wasted
-            return Reading(problem=str(refusal))
+            self._effort += limits.EFFORT_OF_A_FILE + refusal.wasted
+            return Reading.of_unread(file.name, str(refusal))
         if not reading.is_clear:
             # One student's file must not use up the effort of a whole class.
-            self.effort += min(reading.effort, limits.MAX_EFFORT // 3)
-        return reading
+            self._effort += min(reading.effort, limits.MAX_EFFORT // 3)
+        return replace(reading, cells=[])
 
-    def glance(self, file: File) -> str | None:
-        """The one assignment whose own cells or functions show at the start of a file."""
+    def assignment_at_start(self, file: File) -> str | None:
+        """The one assignment whose own cells or functions show at the start of a file.
+
+        This spares parsing a whole class only to list it. It never rules a file out.
+        """
         if self.is_spent() or not (names.is_notebook(file.name) or names.is_script(file.name)):
             return None
-        try:
-            shown = self._shown(file, _HEAD) or self._shown(file, _LONG_HEAD)
-        except Refused:
-            return None
-        return shown.pop() if len(shown) == 1 else None
+        if file not in self._starts:
+            try:
+                shown = self._shown(file, _HEAD) or self._shown(file, _LONG_HEAD)
+            except Refused:
+                return None
+            self._starts[file] = shown.pop() if len(shown) == 1 else None
+        return self._starts[file]
 
     def _shown(self, file: File, length: int) -> set[str]:
         head = archives.head(file, length)
-        owners = [self._owners.get(mark) for marks in _MARKS for mark in marks.findall(head)]
-        return {next(iter(owner)) for owner in owners if owner and len(owner) == 1}
+        found = [self._assignments.get(mark) for marks in _MARKS for mark in marks.findall(head)]
+        return {next(iter(each)) for each in found if each and len(each) == 1}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+from autograder.errors import UserError
 from autograder.intake import limits, names
 
 TOO_DEEP = (
@@ -57,6 +58,8 @@ Item = File | Folder
 
 def scan(path: Path, skip: Path | None) -> Item:
     """List a path that the user gave. It may be a link; links inside it are not followed."""
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a closed folder)
+        raise UserError(f"{path} does not exist, or is in a folder that you cannot read.")
     shown = Path(_utf8(os.path.normpath(path.absolute())))
     disk = path.resolve()
     if not disk.is_dir():

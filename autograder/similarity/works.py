@@ -49,7 +49,8 @@ def earlier(course: Course, assignment: Assignment, path: Path) -> list[Work]:
     for file in sorted(path.glob("students/*/submission.*")):
         with suppress(Unreadable):
             found[file.parent.name] = read_cells(file.name, file.read_bytes())
-    submissions = [] if found else intake.find([path], assignment.name, course.handouts).submissions
+    scan = intake.Scan([] if found else [path], course.handouts)
+    submissions = scan.students(assignment.name).submissions
     for submission in submissions:
         with suppress(Unreadable):
             choice = intake.choose(submission.load()[-1], assignment.name, course.handouts, True)
