@@ -1,13 +1,13 @@
 """Read a class list: a plain CSV file, Canvas's gradebook or Moodle's grading worksheet."""
 
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.exports.moodle import Moodle
-from autograder.intake import Identity, student_id
-from autograder.marks.roster import Person, key
+from autograder.intake import Identity, id_key, student_id
+from autograder.marks import groups
+from autograder.marks.people import Person
 from autograder.sheet import Sheet, folded, whole
 
 # In the order in which one of them is taken for the student's id.
@@ -16,8 +16,6 @@ _ADDRESSES = ("email", "email address", "e-mail")
 _NAMES = ("full name", "name", "student name")
 _FIRST, _LAST = ("first name", "firstname", "given name"), ("last name", "lastname", "surname")
 _TITLES = (*_ADDRESSES, *_NAMES, *_LAST, *_IDS)
-_GROUPS = ("group", "group name", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
-_NO_GROUP = ("-", "none", "n/a", "default group")
 _SUMS = ("total", "totals", "grand total")  # a spreadsheet's last row
 _UNNAMED = (
     "has no column that names the students. Save it as CSV, with a title such as student, id, "
@@ -30,24 +28,24 @@ def read(path: Path) -> list[Person]:
     people = _of_moodle(sheet) or _of_columns(sheet, path)
     if not people:
         raise UserError(f"{path} lists no student.")
-    for student, count in Counter(person.student for person in people).items():
+    for student, count in Counter(id_key(person.student) for person in people).items():
         if count > 1:
             raise UserError(f"{path} lists {student} {count} times. Give each student one row.")
+    if doubtful := groups.doubtful([person.group for person in people]):
+        raise UserError(
+            f"{path} puts several students in the group {doubtful[0]!r}, so they would share one "
+            "mark. If they are partners, give the group a number, as in 'Team 99'. If they work "
+            "alone, leave those cells empty."
+        )
     return people
 
 
 def _of_moodle(sheet: Sheet) -> list[Person]:
     """Its titles may be translated, so it is known by its shape."""
-    people: list[Person] = []
-    with suppress(UserError):
-        form, groups = Moodle(sheet, None, []), sheet.columns(_GROUPS)
-        for number, (index, *_) in form.by_id.items():
-            row, name = sheet.rows[index], form.full_name_of(index)
-            known = [row[column] for column in form.about if column not in form.groups]
-            student = student_id(f"{name}_{number}")
-            group = _group(row, groups)
-            people.append(Person(student, Identity(name, "moodle", number), _keys(known), group))
-    return people
+    try:
+        return Moodle(sheet, None, []).people
+    except UserError:
+        return []
 
 
 def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
@@ -57,7 +55,7 @@ def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
     numbers = sheet.columns(["id"]) if is_canvas else []
     full_names = sheet.columns(("student", *_NAMES) if is_canvas else _NAMES)
     name_parts = sheet.columns((*_FIRST, *_LAST))
-    ids, groups = sheet.columns((*_IDS, *_ADDRESSES)), sheet.columns(_GROUPS)
+    ids, group = sheet.columns((*_IDS, *_ADDRESSES)), sheet.column(*groups.TITLES)
     people = []
     for row in sheet.rows:
         number, names = whole("".join(_cells(row, numbers))), _cells(row, full_names)
@@ -70,24 +68,9 @@ def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
         if known and not is_sum:
             who = Identity(names[0] if names else "", "canvas" if is_canvas else "", number)
             student = student_id(known[0].partition("@")[0])
-            people.append(Person(student, who, _keys(known), _group(row, groups)))
+            people.append(Person.known_as(student, who, known, "" if group is None else row[group]))
     return people
 
 
 def _cells(row: list[str], columns: list[int]) -> list[str]:
     return [row[column] for column in columns if row[column]]
-
-
-def _group(row: list[str], columns: list[int]) -> str:
-    name = row[columns[0]] if columns else ""
-    return "" if folded(name) in _NO_GROUP else whole(name) or name
-
-
-def _keys(known: list[str]) -> list[str]:
-    """An address goes by its login too, a number without a spreadsheet's marks, and a name in
-    either order."""
-    ways = set()
-    for text in known:
-        first, _, last = text.replace(",", " ").rpartition(" ")
-        ways |= {text, text.partition("@")[0], whole(text), last + first}
-    return sorted(set(map(key, ways)) - {""})

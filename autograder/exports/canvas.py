@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from autograder.errors import UserError
 from autograder.exports.returned import like_upload
-from autograder.marks.roster import key as squashed
+from autograder.intake import Identity
+from autograder.marks import groups
+from autograder.marks.people import Person, key
 from autograder.marks.standings import Standing
 from autograder.sheet import Sheet, folded, maximum, number, whole
 
@@ -38,13 +40,19 @@ class Canvas:
         self.maximum = maximum(self.points[self.grade], f"Points Possible for {self.title}")
 
         self.by_id: dict[str, list[int]] = {}
-        self.by_login: dict[str, set[int]] = {}
-        logins = self.sheet.columns(["Student", *_IDS]) or self.who
         for i in self.students:
-            row = sheet.rows[i]
-            self.by_id.setdefault(whole(row[self.id]), []).append(i)
-            for key in (key for c in logins for key in (row[c], row[c].partition("@")[0])):
-                self.by_login.setdefault(folded(key), set()).add(i)
+            self.by_id.setdefault(whole(sheet.rows[i][self.id]), []).append(i)
+        # A group's file bears one member's id. Only a custom column can name the others.
+        self.group = sheet.column(*groups.TITLES)
+        self.names = sheet.columns(_NAMES) or [0]
+        self.ids = sheet.columns(_IDS) if sheet.column("Section") is not None else self.who
+        self.people = [self._person(number, rows[0]) for number, rows in self.by_id.items()]
+
+    def _person(self, number: str, row: int) -> Person:
+        cells, name = self.sheet.rows[row], self._full_name_of(row)
+        known = [name, *(cells[column] for column in self.ids)]
+        group = "" if self.group is None else cells[self.group]
+        return Person.known_as(number, Identity(name, "canvas", number), known, group)
 
     def _points_row(self) -> list[str]:
         rows = [row for row in self.sheet.rows if not whole(row[self.id])]
@@ -79,22 +87,10 @@ class Canvas:
         )
 
     def name(self, row: int) -> str:
-        cells = self.sheet.rows[row]
-        names = [cells[i] for i in self.sheet.columns(_NAMES) or [0]]
-        return f"{', '.join(names)} ({cells[self.id]})"
+        return f"{self._full_name_of(row)} ({self.sheet.rows[row][self.id]})"
 
-    def rows_of(self, standing: Standing) -> list[int]:
-        who = standing.identity
-        if who.lms != "canvas":
-            rows = list(self.by_login.get(folded(standing.student), ()))
-            return rows if len(rows) == 1 else []
-        rows = self.by_id.get(who.lms_id, [])
-        # A group's file bears one member's id. Only a custom column can name the others.
-        cells, group = self.sheet.rows, squashed(who.name)
-        for column in self.sheet.columns(["Group", "Group name", "Team"]):
-            if rows and group and squashed(cells[rows[0]][column]) == group:
-                return [i for i in self.students if cells[i][column] == cells[rows[0]][column]]
-        return rows
+    def _full_name_of(self, row: int) -> str:
+        return ", ".join(self.sheet.rows[row][column] for column in self.names)
 
     def obstacle(self, row: int) -> str:
         return _LEFT_ALONE.get(self.sheet.rows[row][self.grade].upper(), "")
@@ -135,4 +131,4 @@ def _ways_to_name(header: str) -> list[str]:
 def _is_titled(header: str, assignment: str) -> bool:
     """Whether the title has the assignment's name in it. "Lab 10" does not have lab1."""
     title = match[1] if (match := _TITLE_AND_ID.fullmatch(header)) else header
-    return bool(re.search(rf"{re.escape(squashed(assignment))}(?!(?<=\d)\d)", squashed(title)))
+    return bool(re.search(rf"{re.escape(key(assignment))}(?!(?<=\d)\d)", key(title)))

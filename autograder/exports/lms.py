@@ -9,6 +9,7 @@ from autograder.errors import UserError
 from autograder.exports.canvas import Canvas
 from autograder.exports.moodle import Moodle
 from autograder.intake.names import printable
+from autograder.marks.people import Directory
 from autograder.marks.remedies import remedy
 from autograder.marks.result import student_folder
 from autograder.marks.standings import Class, Standing
@@ -45,7 +46,8 @@ def export(request: Request) -> list[str]:
         if request.lms == "canvas":
             form: Form = Canvas(table, request.column, students.assignment)
         else:
-            form = Moodle(table, request.column, [each.identity for each in students.standings])
+            uploaders = [each.identity.name or each.student for each in students.standings]
+            form = Moodle(table, request.column, uploaders)
         filling = _Filling(form, students)
         marks, pages = filling.marks(), filling.pages()
     marks |= filling.missing(request.zero_missing)
@@ -72,11 +74,16 @@ class _Filling:
         self.form, self.students = form, students
         self.notes: dict[str, list[str]] = defaultdict(list)  # lines under each heading
         self.claims: dict[int, list[Standing]] = defaultdict(list)
+        directory = Directory(form.people, [each.identity for each in students.results])
         for standing in students.standings:
-            rows = form.rows_of(standing)
-            for row in rows:
-                self.claims[row].append(standing)
-            if not rows and not standing.partners:
+            single, members = directory.find(standing.student, standing.identity, standing.keys)
+            found = members if members or single is None else [single]
+            for person in (form.people[position] for position in found):
+                for row in form.by_id[person.identity.lms_id]:
+                    self.claims[row].append(standing)
+            # Work that is named for a roster's group is no person, and each member has a standing.
+            is_groups = standing.partners and not standing.keys
+            if not found and not is_groups:
                 self.notes[UNMATCHED].append(standing.student)
         if not self.claims:
             raise UserError(
@@ -88,7 +95,8 @@ class _Filling:
         self.owners = {row: owner for row in sorted(self.claims) if (owner := self._owner(row))}
 
     def _owner(self, row: int) -> Standing | None:
-        first, *others = self.claims[row]
+        # Feedback goes back through the partner who uploaded.
+        first, *others = sorted(self.claims[row], key=lambda each: not each.identity.entry)
         if all(other.student in first.partners for other in others):
             return first
         rivals = ", ".join(standing.student for standing in self.claims[row])
@@ -132,13 +140,8 @@ class _Filling:
     def missing(self, with_zeros: bool) -> Marks:
         """A 0 never replaces a grade, and is never given while work may be that student's."""
         rows, zeros = [row for row in self.form.students if row not in self.claims], Marks()
-        if with_zeros and rows and (unmatched := self.notes.get(UNMATCHED)):
-            raise UserError(
-                printable(
-                    f"No zeros are given while work matches no row: {', '.join(unmatched[:10])}. "
-                )
-                + "It may be a missing student's. Export without --zero-missing."
-            )
+        if with_zeros and rows:
+            self._require_all_matched()
         for row in rows:
             if with_zeros and not (self._grade(row) or self.form.obstacle(row)):
                 zeros[row] = 0.0, "Nothing was handed in."
@@ -146,6 +149,18 @@ class _Filling:
             else:
                 self.notes["No submission, left out"].append(self.form.name(row))
         return zeros
+
+    def _require_all_matched(self) -> None:
+        unmatched, where = self.notes.get(UNMATCHED), "no row"
+        # Work that the roster does not know may be that of a missing student's partner.
+        if not unmatched and any(person.group for person in self.students.missing):
+            unmatched, where = self.students.unmatched, "nobody on the roster"
+        if unmatched:
+            listed = printable(", ".join(unmatched[:10]))
+            raise UserError(
+                f"No zeros are given while work matches {where}: {listed}. "
+                "It may be a missing student's. Export without --zero-missing."
+            )
 
     def pages(self) -> dict[str, bytes]:
         """Each page that has a final mark, under the name by which the LMS takes it back."""

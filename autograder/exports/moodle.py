@@ -2,11 +2,12 @@
 
 import html
 import re
-import unicodedata
 from dataclasses import replace
 
 from autograder.errors import UserError
-from autograder.intake import Identity
+from autograder.intake import Identity, student_id
+from autograder.marks import groups
+from autograder.marks.people import Person, key
 from autograder.marks.standings import Standing
 from autograder.sheet import SEPARATORS, Sheet, folded, maximum, number
 
@@ -15,7 +16,8 @@ _OURS = "Autograder:"  # starts the part of a comment that an export replaces
 
 
 class Moodle:
-    def __init__(self, sheet: Sheet, column: str | None, identities: list[Identity]) -> None:
+    def __init__(self, sheet: Sheet, column: str | None, uploaders: list[str]) -> None:
+        """`uploaders` are the names under which work was handed in."""
         self.sheet = sheet
         self.id = sheet.column("Identifier") or 0
         self.by_id: dict[str, list[int]] = {}
@@ -40,24 +42,16 @@ class Moodle:
         self.comments = self._comments_column()
 
         self.full_name = sheet.column("Full name")
-        self.groups = self._columns_of_groups()
-        self.about = {*range(self.grade), self.id, self.full_name or 0}
-        self.by_group: dict[str, list[int]] = {}
-        self.by_login: dict[str, set[int]] = {}
-        for i in self.students:
-            row = sheet.rows[i]
-            for group in {_as_in_zip(row[c]) for c in self.groups} - {""}:
-                self.by_group.setdefault(group, []).append(i)
-            for key in (key for c in self.about for key in (row[c], row[c].partition("@")[0])):
-                self.by_login.setdefault(folded(key), set()).add(i)
+        self.group = self._group_column(set(map(key, uploaders)))
+        self.people = [self._person(number, rows[0]) for number, rows in self.by_id.items()]
 
-        # A download is numbered by participant or by group, and the two kinds of id overlap.
-        self.is_by_participant = any(
-            self._agrees(who.name, row)
-            for who in identities
-            if _as_in_zip(who.name) not in self.by_group
-            for row in self.by_id.get(who.lms_id, [])
-        )
+    def _person(self, number: str, row: int) -> Person:
+        cells, name = self.sheet.rows[row], self.full_name_of(row)
+        about = {*range(self.grade), self.id, self.full_name or 0}
+        known = [cells[c] for c in about - {self.group, self.sheet.column("Status")}]
+        who = Identity(name, "moodle", number)
+        group = "" if self.group is None else cells[self.group]
+        return Person.known_as(student_id(f"{name}_{number}"), who, known, group)
 
     def _cells(self, column: int) -> set[str]:
         return {self.sheet.rows[i][column] for i in self.students}
@@ -95,30 +89,19 @@ class Moodle:
             return dates[-1] + 1
         return None
 
-    def _columns_of_groups(self) -> list[int]:
+    def _group_column(self, uploaders: set[str]) -> int | None:
         """The group follows the status, and only the marker can come between it and the grade."""
-        if self.sheet.column("Identifier") is not None:
-            return self.sheet.columns(["Group"])
-        return list(range(max(2, self.grade - 2), self.grade))
+        titled = self.sheet.column(*groups.TITLES)
+        if titled is not None or self.sheet.column("Identifier") is not None:
+            return titled
+        columns = range(self.grade - 1, max(1, self.grade - 3), -1)
+        return next((c for c in columns if uploaders & set(map(key, self._cells(c)))), None)
 
     def name(self, row: int) -> str:
         return f"{self.full_name_of(row)} ({self.sheet.rows[row][self.id]})"
 
     def full_name_of(self, row: int) -> str:
         return self.sheet.rows[row][self.full_name or 1]
-
-    def rows_of(self, standing: Standing) -> list[int]:
-        who = standing.identity
-        if who.lms != "moodle":
-            rows = list(self.by_login.get(folded(standing.student), ()))
-            return self.by_group.get(_as_in_zip(standing.student), rows if len(rows) == 1 else [])
-        if members := self.by_group.get(_as_in_zip(who.name)):
-            return members
-        return self.by_id.get(who.lms_id, []) if self.is_by_participant else []
-
-    def _agrees(self, name: str, row: int) -> bool:
-        cells = [self.sheet.rows[row][c] for c in self.about if c not in self.groups]
-        return not _words(name) or bool(_words(name) & _words(" ".join(cells)))
 
     def obstacle(self, row: int) -> str:
         column = self.sheet.column("Grade can be changed")
@@ -151,7 +134,8 @@ class Moodle:
         who = standing.identity
         if who.lms == "moodle" and who.entry:
             return f"{who.entry}/feedback.html" if who.lms_id else ""
-        if _as_in_zip(standing.student) in self.by_group:  # the sheet lacks the group's id
+        group = "" if self.group is None else self.sheet.rows[row][self.group]
+        if group and key(group) == key(standing.student):  # the sheet lacks the group's id
             return ""
         participant = _PARTICIPANT.sub(r"\1", self.sheet.rows[row][self.id])
         return f"Participant_{participant}_assignsubmission_file_/feedback.html"
@@ -171,15 +155,3 @@ class Moodle:
                 "After the zip, Moodle would skip the sheet's rows as stale."
             )
         return said
-
-
-def _as_in_zip(name: str) -> str:
-    """A group's name without the characters that Moodle keeps out of file names."""
-    name = re.sub(r"""[&<>"`|':\\/*?]""", "", html.unescape(name)).replace("_", " ")
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def _words(name: str) -> set[str]:
-    """Without their accented letters, which a spreadsheet may have garbled."""
-    words = re.split(r"[\s_-]+", _as_in_zip(name).casefold())
-    return {re.sub(r"[^a-z0-9]", "", word) or word for word in words} - {""}
