@@ -24,6 +24,7 @@ from autograder.intake import (
     limits,
     one_student,
     student_id,
+    with_original_names,
 )
 from boostlab.cells import Unreadable
 
@@ -490,6 +491,17 @@ def test_canvas_uploads_of_one_name_are_attempts(packed):
     first, second = attempts(packed(files))["李明_4826"]
     assert first.files == {"hw.ipynb": work(0), "tools.py": b""}
     assert second.files == {"hw-1.ipynb": work(1), "tools.py": b"a"}
+
+
+@pytest.mark.parametrize(
+    ("uploads", "content"),
+    [(["w-1.txt"], b"w-1.txt"), (["w-1.txt", "w.txt"], b"w.txt"), (["w-1.txt", "w-2.txt"], None)],
+)
+def test_data_that_canvas_renamed_also_has_its_original_name(tmp_path, uploads, content):
+    files = {f"ann_11_900{number}_{name}": name.encode() for number, name in enumerate(uploads)}
+    (attempt,) = attempts(write(tmp_path, files | {"ann_11_9009_hw.ipynb": NB}))["ann_11"]
+    assert with_original_names(attempt).get("w.txt") == content
+    assert set(attempt.files) == {"hw.ipynb", *uploads}
 
 
 def test_several_downloads_in_one_folder(tmp_path):

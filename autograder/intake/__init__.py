@@ -4,6 +4,7 @@ from autograder.intake.attempt import Attempt, Identity
 from autograder.intake.choice import Ambiguous, Choice, Copy, choose
 from autograder.intake.handouts import Handout
 from autograder.intake.ids import id_key, student_id
+from autograder.intake.lms import with_original_names
 from autograder.intake.search import (
     Intake,
     Scan,
@@ -31,4 +32,5 @@ __all__ = [
     "id_key",
     "one_student",
     "student_id",
+    "with_original_names",
 ]

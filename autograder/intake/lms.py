@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from autograder.intake import archives, names
+from autograder.intake.attempt import Attempt
 from autograder.intake.downloads import Entry
 from autograder.intake.sources import Listing, Source, listing
 from autograder.intake.tree import File, Folder, Item
@@ -51,6 +52,21 @@ def _by_upload(claims: list[Claim], several_notebooks: bool) -> list[list[Claim]
         fresh.add(name)
         latest[name] = (item, entry)
     return [*attempts, list(latest.values())]
+
+
+def with_original_names(attempt: Attempt) -> dict[str, bytes]:
+    """Its files, and those that Canvas may have renamed also under the names that code opens.
+
+    Canvas calls w.txt w-1.txt when it is uploaded again. Several numbered files are a series.
+    """
+    if attempt.identity.lms != "canvas":
+        return attempt.files
+    renamed = defaultdict(list)
+    for name in attempt.files:
+        if "/" not in name and not names.is_notebook(name):
+            renamed[_UPLOADED_AGAIN.sub("", name)].append(name)
+    aliases = {old: attempt.files[new[0]] for old, new in renamed.items() if len(new) == 1}
+    return aliases | attempt.files
 
 
 def _source(claims: list[Claim]) -> Source:
