@@ -7,7 +7,7 @@ from autograder.errors import UserError
 from autograder.exports.moodle import Moodle
 from autograder.intake import Identity, id_key, student_id
 from autograder.marks import groups
-from autograder.marks.people import Person
+from autograder.marks.people import Person, key
 from autograder.sheet import Sheet, folded, whole
 
 # In the order in which one of them is taken for the student's id.
@@ -73,4 +73,5 @@ def _of_columns(sheet: Sheet, path: Path) -> list[Person]:
 
 
 def _cells(row: list[str], columns: list[int]) -> list[str]:
-    return [row[column] for column in columns if row[column]]
+    """Those that name somebody, as a dash or a question mark does not."""
+    return [row[column] for column in columns if key(row[column])]

@@ -190,6 +190,11 @@ def test_moodle_is_told_the_order_of_the_uploads_and_its_zeros(run):
     assert printed.index("First upload the sheet") < printed.index("Then upload the zip")
 
 
+def test_moodle_finds_an_address_in_any_column(run):
+    sheet = "Identifier,Grade,Maximum grade,Email address\nParticipant 4821,,10.00,mo@example.edu\n"
+    assert grades("moodle", run("moodle", sheet, {"mo": 50})[0]) == {"4821": 5}
+
+
 def test_moodle_blind_marking(run):
     sheet = "Identifier,Status,Grade,Maximum grade\nParticipant 4821,Submitted,,10.00\n"
     rows, _ = run("moodle", sheet, {"Participant_4821_assignsubmission_file": 50})

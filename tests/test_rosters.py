@@ -112,6 +112,11 @@ def test_a_roster_of_one_column_as_spreadsheets_save_it(tmp_path, text):
     assert [person.student for person in rosters.read(tmp_path / "roster.csv")] == ["ann", "bo"]
 
 
+def test_a_dash_is_nobody_s_id(tmp_path):
+    people = read(tmp_path, "id,name\n-,Ann\n-,Bo\n---,\n")
+    assert [person.student for person in people] == ["Ann", "Bo"]
+
+
 def test_a_spreadsheet_s_total_is_no_student(tmp_path):
     (tmp_path / "roster.csv").write_text("student,group\nann,7\nbo,7\nTotal,14\n")
     assert [person.student for person in rosters.read(tmp_path / "roster.csv")] == ["ann", "bo"]

@@ -12,6 +12,7 @@ from autograder.marks.standings import Standing
 from autograder.sheet import SEPARATORS, Sheet, folded, maximum, number
 
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
+_WHO = ("Full name", "Email address", "Username", "ID number")
 _OURS = "Autograder:"  # starts the part of a comment that an export replaces
 
 
@@ -47,7 +48,7 @@ class Moodle:
 
     def _person(self, number: str, row: int) -> Person:
         cells, name = self.sheet.rows[row], self.full_name_of(row)
-        about = {*range(self.grade), self.id, self.full_name or 0}
+        about = {*range(self.grade), self.id, *self.sheet.columns(_WHO)}
         known = [cells[c] for c in about - {self.group, self.sheet.column("Status")}]
         who = Identity(name, "moodle", number)
         group = "" if self.group is None else cells[self.group]
