@@ -14,9 +14,10 @@ from kit import LAB, changed, namespace_after
 from boostlab import display, examples, needs, selfcheck, tables
 from boostlab.calls import Outcome
 from boostlab.clock import OUT_OF_TIME, Stop
+from boostlab.forms import Results, unpack_result
 from boostlab.lab import public_cases
 from boostlab.marking import Marking
-from boostlab.values import pack, unpack
+from boostlab.values import unpack
 from boostlab.verdict import Verdict
 
 MARKUP = '"><img src=x onerror=alert(1)>'
@@ -138,7 +139,8 @@ def test_the_summary_waits_for_an_endless_loop_once(capsys):
 
 
 numbers = (
-    st.sampled_from([0, 1, -1, 0.5, math.nan, math.inf, -math.inf, 1e308, 2**62]) | st.floats()
+    st.sampled_from([0, 1, -1, 0.5, math.nan, math.inf, -math.inf, 1e308, 2**62, 2**999])
+    | st.floats()
 )
 texts = st.sampled_from([MARKUP, "\ud800", ">=", "1"]) | st.text(max_size=3)
 shapes = array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=4)
@@ -184,7 +186,7 @@ def assert_shown(cases, values):
     """`values` holds the result of some calls, by index. The others give the right result."""
     right = dict(zip(cases.calls, (case.expected for case in cases.cases)))
     replies = [
-        Outcome(unpack(pack(values[call]) if call in values else right[call]))
+        Outcome(unpack_result(Results().pack(values[call]) if call in values else right[call]))
         for call in range(len(cases.inputs))
     ]
     verdict = Marking(cases, replies).verdict(10, lambda file, line: "")

@@ -15,6 +15,12 @@ def compute_alpha(error):
 def twice(error):
     return 2 * compute_alpha(error)
 
+def alpha(error):
+    return -2.0
+
+def thrice(error):
+    return 3 * alpha(error)
+
 class Bag:
     def size(self):
         return -1
@@ -40,7 +46,7 @@ def run(judge):
 
     def answer(question):
         if question.startswith(b"Bag.size"):
-            return wire.result({"value": ["int", "0x7"], "changed": []})
+            return wire.result({"value": 7, "changed": []})
         return judge.reference.answer(question, answer)
 
     with closing(judge.sandbox.child({"mine.py": MINE})) as child:
@@ -58,6 +64,17 @@ def run(judge):
 )
 def test_a_module_calls_the_stand_in(run, steps):
     assert run(*steps) == []
+
+
+def test_so_does_a_file_that_was_run(run):
+    assert run(requests.OpenShell(), ALPHA, "%run mine.py", "assert twice(0.1) > 0") == []
+    assert run(requests.OpenShell(), "%run mine.py", ALPHA, "assert twice(0.1) > 0") == []
+
+
+def test_an_answer_may_have_another_name_in_its_module(run):
+    imports = "from mine import alpha as compute_alpha, thrice"
+    assert run(ALPHA, imports, "assert thrice(0.1) > 0") == []
+    assert run("import mine", "assert mine.thrice(0.1) == -6") == []
 
 
 def test_it_is_taken_out_under_every_name(run):

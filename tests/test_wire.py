@@ -3,7 +3,6 @@
 import io
 import json
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -11,11 +10,10 @@ from hypothesis import strategies as st
 from autograder.sandbox import wire
 from autograder.sandbox.process import await_reply, read_outcomes
 from autograder.sandbox.watchdog import Budget
-from boostlab.values import Opaque, pack, unpack
 
 QUICK = settings(max_examples=300, derandomize=True, database=None, deadline=None)
 KEYS = st.sampled_from(
-    ["f", "bytes", "i", "b", "shape", "tuple", "dict", "seeds", "axes", "opaque", "?"]
+    ["f", "bytes", "i", "b", "shape", "tuple", "dict", "seeds", "axes", "opaque", "int", "?"]
 )
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
 JSON = st.recursive(
@@ -71,12 +69,29 @@ def test_any_value(value):
         '{"i": [1e400], "shape": [1]}',
         '{"dict": [[{"dict": []}, 1]]}',
         '"' + "x" * wire.MAX_MESSAGE + '"',
+        '{"int": "0x' + "f" * 100_000 + '"}',
+        json.dumps({"dict": [[{"int": hex(n * (2**61 - 1))}, 0] for n in range(40_000)]}),
+        json.dumps([{"f": [], "shape": [99_000, 0]}] * 1_000),
+        json.dumps({"f": [1], "shape": [1] * 40}),
+        '{"range": [0, 5, 1]}',
+        '{"array": "AAAAAAAAAAA=", "shape": [1], "dtype": "<M8[s]"}',
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_bombs_are_refused(value):
     with pytest.raises(ValueError):
         reply(frames((wire.DONE, f'[{{"value": {value}}}]'.encode())))
+
+
+def test_a_large_reply_is_refused_under_the_tag_of_a_call_too():
+    with pytest.raises(ValueError, match="too large"):
+        reply(frames((wire.ANSWER, b"[{}]" + b" " * wire.MAX_MESSAGE)))
+
+
+def test_long_text_among_many_items_never_reaches_a_rule_that_would_pad_them_all():
+    body = json.dumps([{"value": ["x" * 200_000, *[1] * 40_000]}]).encode()
+    (outcome,) = reply(frames((wire.DONE, body)))
+    assert outcome.value.what == "a huge list with long text in it"
 
 
 @pytest.mark.parametrize("message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b"")])
@@ -88,17 +103,3 @@ def test_chatter_ends(message):
 def test_too_few_outcomes_are_refused():
     with pytest.raises(ValueError, match="missing"):
         reply(frames((wire.DONE, b'[{"value": 1}]')), most=2)
-
-
-def test_values_keep_their_form():
-    value = {(0, 1): (np.zeros((0, 3)), [np.float32(0.5), np.int8(2), "a", None])}
-    ((key, (h, rest)),) = unpack(json.loads(json.dumps(pack(value)))).items()
-    assert (key, h.shape, rest) == ((0, 1), (0, 3), [0.5, 2, "a", None])
-
-
-def test_endless_and_huge_values_are_cut_off():
-    loop = []
-    loop.append(loop)
-    assert "far too much" in repr(unpack(pack(loop)))
-    assert unpack(pack(iter(int, 1)))[-1] == Opaque("far too much data")
-    assert unpack(pack(np.zeros((2000, 2000)))) == Opaque("a huge array of shape (2000, 2000)")

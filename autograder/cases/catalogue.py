@@ -19,8 +19,9 @@ from boostlab import calls, loading
 from boostlab.cases import Case
 from boostlab.clock import Clock
 from boostlab.diagnosis import UNSTEADY, same
+from boostlab.forms import unpack_result
 from boostlab.rules import Fault
-from boostlab.values import Driver, pack, unpack
+from boostlab.values import Driver, Packer, Refused, pack, unpack
 
 GIVEN = "import numpy as np, matplotlib.pyplot as plt"
 
@@ -131,6 +132,22 @@ class Exercise:
             raise UserError(f"In {self.path}, the mistake {mistake.id} fails: {error!r}") from None
         return Form(mistake, "\n".join(parts), namespace[self.name], step)
 
+    def packed(self, check: int, args: tuple) -> list:
+        try:
+            return [*map(Packer(), args)]
+        except Refused as refusal:
+            raise UserError(
+                f'In {self.path}, an input of "{self.checks[check].statement}" holds '
+                f"{refusal.what}, which cannot be stored. Pass the data that it is made from, and "
+                "make it in a driver."
+            ) from None
+
+    @cached_property
+    def written_inputs(self) -> list[tuple[int, list]]:
+        """Packed once, as that uses up an iterator."""
+        checks = enumerate(self.checks)
+        return [(at, self.packed(at, args)) for at, check in checks for args in check.also]
+
     def case(self, check: int, args: list) -> Case:
         """The case for these packed arguments. The reference itself must pass it."""
         driver = self.drivers[check]
@@ -138,9 +155,9 @@ class Exercise:
         if not (outcome := self.outcomes.get(key := repr(given))):
             outcome = self.outcomes[key] = self._outcome(self.reference[self.name], given)
         if not (problem := outcome.error):
-            case = Case.of(check, args, outcome.value, self._rule(check, args, outcome), driver)
+            case = self._case(check, args, outcome)
             case.kind = self._released(case.kind)
-            if not (fault := case.rule.fault(unpack(outcome.value))):
+            if not (fault := case.rule.fault(unpack_result(outcome.value))):
                 return case
             problem = fault.problem
         raise UserError(
@@ -148,12 +165,18 @@ class Exercise:
             f"Put it right in {self.assignment.solution_folder}, or change {self.path} to match."
         )
 
-    def _rule(self, check: int, args: list, outcome: calls.Outcome) -> Any:
-        rule = self.checks[check].rule
+    def _case(self, check: int, args: list, outcome: calls.Outcome) -> Case:
+        make = self.checks[check].rule
         try:
-            return rule(*unpack(args)) if rule else self.default_rule(unpack(outcome.value))
+            rule = make(*unpack(args)) if make else self.default_rule(unpack_result(outcome.value))
+            return Case.of(check, args, outcome.value, rule, self.drivers[check])
         except UnsatisfiedAssumption:
             raise
+        except Refused as refusal:
+            raise UserError(
+                f"A rule in {self.path} holds {refusal.what}, which cannot be compared with a "
+                "result. Use a driver that returns numbers, text, arrays, lists or dicts."
+            ) from None
         except Fault as fault:
             raise UserError(f"{fault.problem} Give its check in {self.path} a rule.") from None
         except Exception as error:
@@ -217,7 +240,3 @@ def _driver(check: Check) -> Driver | None:
     if not source.startswith("def "):
         raise TypeError(f'the driver of "{check.statement}" must be a plain `def`')
     return Driver(source)
-
-
-def packed(args: tuple) -> list:
-    return [pack(arg) for arg in args]

@@ -5,7 +5,7 @@ from autograder.cases.rounding import FAR_DOWN, FAR_UP
 from autograder.declare import Mistake
 from boostlab.cases import Case, Cases, Check
 from boostlab.diagnosis import UNSTEADY
-from boostlab.values import pack
+from boostlab.forms import Results
 
 LARGE = 250  # numbers in an input
 NOT_TRIED = Trial(None, UNSTEADY)
@@ -21,7 +21,7 @@ def record(exercise: Exercise, cases: list[Case]) -> Cases:
             continue
         key = f"{form.step}/{form.mistake.id}" if form.step else form.mistake.id
         forms = mistakes.setdefault(key, _derived_fields(form))["evidence"]
-        if (evidence := [pack(trial.evidence) for trial in trials]) not in forms:
+        if (evidence := [Results().pack(trial.evidence) for trial in trials]) not in forms:
             forms.append(evidence)
     checks = [
         Check(check.statement, check.share, driver.source if driver else "")

@@ -13,14 +13,14 @@ import numpy as np
 from hypothesis import HealthCheck, Phase
 from hypothesis.errors import HypothesisException, UnsatisfiedAssumption
 
-from autograder.cases.catalogue import Exercise, Form, packed
+from autograder.cases.catalogue import Exercise, Form
 from autograder.cases.store import Input
 from autograder.declare import SCALE, Check
 from autograder.errors import UserError
 from boostlab.cases import Case
 
 POOL = 4  # inputs drawn for each one kept
-SEARCH = (30, 400)  # inputs tried on a mistake in each check: a glance, then a hard look
+SEARCH = (30, 400)  # inputs tried on a mistake in each check: first a few, then many
 SHRINK = 600  # further inputs tried to make it smaller
 LOOK_AGAIN = 150
 TINY = 16  # numbers in an input
@@ -49,7 +49,7 @@ def _explore(
     @hypothesis.given(exercise.checks[check].inputs)
     def test(args: tuple) -> None:
         try:
-            case = exercise.case(check, packed(args))
+            case = exercise.case(check, exercise.packed(check, args))
         except UserError as error:
             raise _Enough(error) from None
         visit(case)
@@ -138,8 +138,7 @@ def smallest_inputs(exercise: Exercise, known: list[Input]) -> list[Input]:
 
 
 def _written(exercise: Exercise) -> list[Case]:
-    inputs = [(at, packed(args)) for at, check in enumerate(exercise.checks) for args in check.also]
-    return list(filter(exercise.is_steady, serving(exercise, inputs)))
+    return list(filter(exercise.is_steady, serving(exercise, exercise.written_inputs)))
 
 
 def _exposing(exercise: Exercise, form: Form) -> Case | None:

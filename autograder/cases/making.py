@@ -1,4 +1,4 @@
-"""Make one exercise's cases again. All that still serves is kept, and only the rest is drawn."""
+"""Make one exercise's cases again. All that is still valid is kept, and only the rest is drawn."""
 
 import json
 from functools import cached_property
@@ -8,6 +8,9 @@ from autograder.assignment import Assignment
 from autograder.cases import catalogue, conflicts, evidence, generate, pasted, store
 from autograder.cases.fingerprints import Fingerprints
 from autograder.cases.store import Input, Stored, Target
+from autograder.errors import UserError
+from autograder.sandbox import wire
+from boostlab.cases import FORMAT
 
 
 class Maker:
@@ -32,7 +35,9 @@ class Maker:
         everything = self.prints.everything(self.name, target.seed, self.now["solutions"])
         made_from: dict = {"everything": everything, "seed": seed, **self.now}
         if self._is_only_rewritten(stored, target):
-            store.write(target.new, stored.content, stored.made_from | made_from)
+            store.write(
+                target.new, stored.content | {"format": FORMAT}, stored.made_from | made_from
+            )
             return []
         has_same_seed = stored.made_from.get("seed", seed) == seed
         kept = stored.inputs() if has_same_seed and self._has_same(stored, "strategies") else []
@@ -45,7 +50,13 @@ class Maker:
             return found
         if target.seed != store.PUBLIC:
             made_from["smallest"] = dict(enumerate(self.smallest))
-        store.write(target.new, evidence.record(self.exercise, cases).stored(), made_from)
+        made = evidence.record(self.exercise, cases)
+        if len(wire.encode(made.inputs)) >= wire.MAX_CALL:
+            raise UserError(
+                f"The inputs in {self.exercise.path} come to more than "
+                f"{wire.MAX_CALL // 10**6} MB. Draw fewer or smaller ones."
+            )
+        store.write(target.new, made.stored(), made_from)
         return []
 
     @cached_property

@@ -1,6 +1,7 @@
 """Stored cases, and whether they are still fresh. Nothing here draws any."""
 
 import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,25 @@ class Stored:
         found = self.made_from.get("smallest", {}).values()
         return [(check, args) for check, args in filter(None, found)]
 
+    def has_cut_results(self) -> bool:
+        """Whole results would differ from them, unless they are compared as numbers."""
+        cases = self.content["cases"] if self.content["format"] < 3 else []
+        return any(_is_cut(case["expected"]) for case in cases if case["spec"]["kind"] != "Numbers")
+
+
+def _is_cut(data: Any) -> bool:
+    """Before format 3, text, dicts and nesting were cut, and large integers became floats."""
+    match data:
+        case str():
+            return len(data) == 200
+        case float():
+            return 2**63 <= abs(data) < math.inf
+        case {"dict": pairs}:
+            return len(pairs) == 1_000 or _is_cut(pairs)
+        case {"tuple": items} | [*items]:
+            return any(map(_is_cut, items))
+    return data == {"opaque": "far too much data"}
+
 
 def _parsed(path: Path) -> Stored:
     try:
@@ -84,6 +104,8 @@ def stale(assignment: Assignment, seed: int | str, folder: Path) -> dict[str, st
         stored = Stored.read(folder, name)
         if stored.made_from.get("everything") != prints.everything(name, seed):
             found[name] = stored.problem or "is stale, as the assignment or the seed has changed"
+        elif stored.has_cut_results():
+            found[name] = "holds results that an older boostlab may have cut short"
     return found
 
 

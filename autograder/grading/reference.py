@@ -22,7 +22,7 @@ class Reference:
         self.assignment, self.sandbox = assignment, sandbox
         self.process: Process | None = None
         self.known: dict[bytes, bytes] = {}
-        self.room = MEMORY
+        self.bytes_left = MEMORY
         self.examples = {name: args for name in cases if (args := _plain_input(cases[name]))}
         # An answer that the notebook no longer checks can still be stood in for.
         self.signatures = {name: _signature(assignment, name) for name in assignment.functions}
@@ -43,10 +43,10 @@ class Reference:
             raise
         size, has_called_back = len(question) + len(reply), budget.traffic > 0
         if size < SMALL and not has_called_back and wire.has_result(reply):
-            if self.room < 0:
-                self.known, self.room = {}, MEMORY
+            if self.bytes_left < 0:
+                self.known, self.bytes_left = {}, MEMORY
             self.known[question] = reply
-            self.room -= size
+            self.bytes_left -= size
         return reply
 
     def _process(self) -> Process:
@@ -55,7 +55,7 @@ class Reference:
             steps = [requests.Step(*program.step(at)) for at in range(len(program.statements))]
             for request in [
                 requests.Reset(next(iter(self.assignment.notebooks))),
-                requests.Hurry(),
+                requests.SkipWaiting(),
                 *(requests.Execute(step, LOADING) for step in steps),
                 requests.Serve(self.examples, self.assignment.functions),
             ]:

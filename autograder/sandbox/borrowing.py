@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import Any
 
 from autograder.sandbox import wire
-from autograder.sandbox.asking import ask, effects_of, take_effect
-from autograder.sandbox.copies import Copier
+from autograder.sandbox.asking import ask
+from autograder.sandbox.copying import Copier
 
-FUNCTION = "function"  # in place of the value of a name that can be called
+FUNCTION = {"function": 1}  # in place of the value of a name that can be called
 PEEK = b"peek"  # in place of a call: the value, without using up an iterator that it holds
 _DATA = Copier()
 
@@ -26,7 +26,7 @@ class Borrowed:
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         effects = ask(self.channel, self.__name__, pickle.dumps((args, keywords)))
-        return take_effect(effects, args, keywords, _DATA)
+        return _DATA.take_effect(effects, args, keywords)
 
 
 def borrowed(channel: wire.Channel, names: list[str]) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def borrowed(channel: wire.Channel, names: list[str]) -> dict[str, Any]:
     for name in names:
         with suppress(Exception):
             reply = ask(channel, name, b"")
-            found[name] = Borrowed(channel, name) if reply == FUNCTION else _DATA.decode(reply)
+            found[name] = Borrowed(channel, name) if reply == FUNCTION else _DATA.unpack(reply)
     return found
 
 
@@ -44,6 +44,6 @@ def lend(value: Any, call: bytes) -> Any:
     if call in (b"", PEEK):
         if callable(value):
             return FUNCTION
-        return _DATA.encode(copy.deepcopy(value) if call == PEEK else value)
+        return _DATA.pack(copy.deepcopy(value) if call == PEEK else value)
     args, keywords = pickle.loads(call)
-    return effects_of(value, args, keywords, _DATA)
+    return _DATA.effects_of(value, args, keywords)

@@ -17,23 +17,18 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import bit_generator  # numpy would load it late, and so in every child
 
-from autograder.sandbox import asking, borrowing, requests, standins, wire
+from autograder.sandbox import asking, borrowing, copying, requests, standins, wire
 from autograder.sandbox.forms import shaped_like
-from autograder.sandbox.objects import Callee
 from autograder.sandbox.shell import Shell
 from boostlab import calls
 from boostlab.calls import Outcome
 from boostlab.clock import OUT_OF_TIME, Clock
 from boostlab.program import compiled
-from boostlab.values import pack, unpack
+from boostlab.values import unpack
 
 leave, _sleep = os._exit, time.sleep
 _UNDEFINED = re.compile(r"raised NameError: name '(\w+)' is not defined")
-_CALLS_ANOTHER = (
-    standins.PlainStandIn.reference.__code__,
-    standins.StandIn.call_exactly.__code__,
-    borrowing.Borrowed.__call__.__code__,
-)
+_CALLS_ANOTHER = (copying.call_reference.__code__, borrowing.Borrowed.__call__.__code__)
 
 
 def _nothing(*args: Any, **keywords: Any) -> None:
@@ -55,7 +50,7 @@ class Child:
         self.channel, self.setups = channel, setups  # what each notebook's setup cell defines
         self.namespace: dict[str, Any] = {}
         self.shell: Shell | None = None
-        self.stand_ins = standins.StandIns(channel)
+        self.stand_ins = standins.StandIns(channel, Path.cwd())
         self.causes: dict[str, Outcome] = {}  # why these names were never set
         self.examples: dict[str, tuple] = {}  # this and the next are the reference's
         self.exercises: list[str] = []
@@ -66,7 +61,7 @@ class Child:
         os._exit = builtins.exit = builtins.quit = _exit  # type: ignore[assignment]
         shutil.copymode = shutil.copystat = _nothing  # a child may copy a file, but not its mode
         time.sleep = self.sleep  # type: ignore[assignment]
-        self.stand_ins.watch_imports(Path.cwd())
+        self.stand_ins.watch_imports()
         try:
             while True:
                 tag, body = self.channel.receive()
@@ -91,7 +86,7 @@ class Child:
             case requests.OpenShell():
                 shell = Shell.instance()
                 self.start_again(shell.open(self.causes), shell)
-            case requests.Hurry():
+            case requests.SkipWaiting():
                 time.sleep = plt.pause = plt.savefig = plt.draw = _nothing
                 for name in ("tight_layout", "savefig", "show", "waitforbuttonpress"):
                     setattr(Figure, name, _nothing)
@@ -169,12 +164,15 @@ class Child:
         """As the reference, for a stand-in. A method is named as in `KMeans.fit`."""
         exercise, _, method = name.partition(".")
         function = self.namespace[exercise]
-        if examples := self.examples.get(exercise):
-            return pack(function(*shaped_like(unpack(wire.decode(body)), examples)))
         if method:
             function = getattr(function, method)
         if isinstance(function, property):
             function = function.fget
         # An object of a later class would put that solution to work for the student.
         later = self.exercises[self.exercises.index(exercise) + 1 :]
-        return Callee(self.namespace, later, self.channel, self.answer).carry_out(function, body)
+        copier = copying.for_reference(self.channel, self.namespace, later, self.answer)
+        if examples := self.examples.get(exercise):  # its check looks only at results, in any form
+            return copier.carry_out(
+                lambda *args: function(*shaped_like(args, examples)), body, is_pure=True
+            )
+        return copier.carry_out(function, body)

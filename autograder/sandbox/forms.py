@@ -1,6 +1,8 @@
 """The same values as a list, a column or an array: in the form that the other side expects."""
 
+from collections.abc import Iterator, Set
 from itertools import chain, repeat
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,9 @@ import numpy as np
 def shaped_like(value: Any, example: Any) -> Any:
     """Lists, columns and floats, as students pass them, in the form that the reference takes."""
     if isinstance(example, np.ndarray):
-        array = np.asarray(value)
+        array = np.asarray(_listed(value))
+        if array.dtype != example.dtype and array.dtype.kind in "fiu":
+            array = array.astype(np.result_type(array, np.int64))  # a narrow type may overflow
         if example.ndim == 1:
             return array.ravel()
         return array if array.ndim == example.ndim else array.reshape(-1, *example.shape[1:])
@@ -17,17 +21,16 @@ def shaped_like(value: Any, example: Any) -> Any:
         return {key: shaped_like(item, next(iter(example.values()))) for key, item in value.items()}
     if isinstance(example, tuple):  # what it has beyond the example stays as it is
         return tuple(map(shaped_like, value, chain(example, repeat(None))))
-    if isinstance(example, int | float) and type(value) is not type(example):
+    if isinstance(example, Real) and value is not None and type(value) is not type(example):
         number = np.asarray(value).item()
-        return int(number) if isinstance(example, int) and number == int(number) else number
-    return value
+        return int(number) if isinstance(example, Integral) and number == int(number) else number
+    return _listed(value) if isinstance(example, list) else value
 
 
-def numpy_floats(value: Any) -> Any:
-    """JSON turns numpy's floats into Python's, which divide by zero differently."""
-    if type(value) is tuple:
-        return tuple(map(numpy_floats, value))
-    return np.float64(value) if type(value) is float else value
+def _listed(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return value.tolist()
+    return list(value) if isinstance(value, range | Set | Iterator) else value
 
 
 def in_the_form_of(own: Any, right: Any, args: tuple = ()) -> Any:
@@ -48,4 +51,6 @@ def in_the_form_of(own: Any, right: Any, args: tuple = ()) -> Any:
         return right.reshape(shape).view(type(own))
     if isinstance(own, list | tuple) and isinstance(right, np.ndarray):
         return type(own)(in_the_form_of(own[0] if own else None, item) for item in right)
+    if isinstance(own, np.number) and type(right) is float:  # they divide by zero differently
+        return np.float64(right)
     return int(right) if type(own) is int and right == int(right) else right

@@ -14,12 +14,14 @@ from autograder.sandbox.watchdog import Budget, Watchdog
 from autograder.settings import Limits
 from boostlab import clock
 from boostlab.calls import Outcome
-from boostlab.values import unpack
+from boostlab.forms import unpack_result
 
 # Calls to another child are limited by a count, which is the same on every run.
 TRAFFIC = 100_000_000  # bytes of them, for each second of the limit
 CALL_BYTES = 2_000  # that each counts for, beyond its own
 COMMON = 100_000  # bytes in a reply that is worth remembering
+FREE_IMPORTING = 30  # seconds of one submission's imports that are off the clock
+MAX_IMPORTING = 90  # seconds, beyond which its claims to be importing are taken for a flood
 CRASHED = "crashed Python, or ended it"
 GARBLED = "interfered with the grader's messages"
 Answerer = Callable[[bytes], bytes]  # for a child's calls to another
@@ -110,9 +112,9 @@ def await_reply(channel: wire.Channel, budget: Budget, answer: Answerer | None) 
             budget.traffic += CALL_BYTES + len(body) + len(reply)
             budget.is_childs_turn = True
             channel.send(wire.ANSWER, reply)
-        elif tag == wire.IMPORTING and budget.allowance.importing > -60:
-            budget.allowance.importing -= clock.TICK
-            if budget.allowance.importing > 0:
+        elif tag == wire.IMPORTING and budget.allowance.imported < MAX_IMPORTING:
+            budget.allowance.imported += clock.TICK
+            if budget.allowance.imported < FREE_IMPORTING:
                 budget.used -= clock.TICK
         else:
             raise ValueError("unexpected message")
@@ -120,6 +122,8 @@ def await_reply(channel: wire.Channel, budget: Budget, answer: Answerer | None) 
 
 def read_outcomes(body: bytes, most: int) -> list[Outcome]:
     """Raises ValueError unless the reply has `most` outcomes, or ends early on a fatal one."""
+    if len(body) > wire.MAX_MESSAGE:
+        raise ValueError("message too large")
     try:
         replies = msgspec.convert(wire.decode(body), list[requests.Reply])
     except msgspec.ValidationError:
@@ -133,7 +137,7 @@ def read_outcomes(body: bytes, most: int) -> list[Outcome]:
 
 def _outcome(reply: requests.Reply) -> Outcome:
     outcome = Outcome(**msgspec.structs.asdict(reply))
-    outcome.value = unpack(reply.value)
+    outcome.value = unpack_result(reply.value)
     outcome.error, outcome.file = reply.error[:200], reply.file[:100]
     outcome.kind = reply.kind if reply.error else ""
     return outcome

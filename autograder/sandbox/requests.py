@@ -76,7 +76,7 @@ class OpenShell(Request, frozen=True):
     """Start again from no names, and run each step as IPython runs a cell."""
 
 
-class Hurry(Request, frozen=True):
+class SkipWaiting(Request, frozen=True):
     """From now on, waiting and rendering take no time. They change no checked result."""
 
 
@@ -113,6 +113,7 @@ class Borrow(Request, frozen=True):
     names: list[str]
 
 
-AnyRequest = Reset | OpenShell | Hurry | Replace | Execute | Call | Serve | Borrow
+Hurry = SkipWaiting
+AnyRequest = Reset | OpenShell | SkipWaiting | Replace | Execute | Call | Serve | Borrow
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(AnyRequest).decode

@@ -24,6 +24,7 @@ from traitlets.config import Config
 
 from autograder.sandbox.requests import Step
 from boostlab import calls
+from boostlab.values import pack
 
 CHECKS = ("check", "needs", "summary")
 _MISSING = "_import_failed_"  # the builtin that a student's failed import calls
@@ -111,7 +112,7 @@ class Shell(InteractiveShell):
         if isinstance(result.result, Real) and not isinstance(result.result, bool):
             is_numpy = isinstance(result.result, np.generic)
             number = {"number": float(result.result), "is_numpy": is_numpy}
-            return calls.Outcome({"dict": list(number.items())})
+            return calls.Outcome(pack(number))
         return calls.Outcome()
 
     def failure(self, error: Any) -> calls.Outcome:

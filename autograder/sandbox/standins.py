@@ -4,43 +4,43 @@ import contextlib
 import copy
 import inspect
 from collections.abc import Callable
+from functools import cache, cached_property, partial
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from autograder.sandbox import wire
-from autograder.sandbox.asking import ask
-from autograder.sandbox.forms import in_the_form_of, numpy_floats
-from autograder.sandbox.objects import Caller, StoodIn
+from autograder.sandbox.copying import StoodIn, call_reference
+from autograder.sandbox.forms import in_the_form_of
 from autograder.sandbox.requests import Signature
 from autograder.sandbox.workspace import is_package
-from boostlab.values import Packer, unpack
 
 SMALL = 64  # numbers in an argument or a result that is remembered
 _SCALARS = {int, float, bool, np.float64, np.int64}
+Call = Callable[[str, tuple, dict], Any]  # to the reference, by name
 
 
 class StandIns:
     """Those in force, in the notebook's names and in the student's own modules."""
 
-    def __init__(self, channel: wire.Channel) -> None:
-        self.channel = channel
+    def __init__(self, channel: wire.Channel, folder: Path) -> None:
+        self.channel, self.folder = channel, folder
         self.namespace: dict[str, Any] = {}
         self.modules: list[dict[str, Any]] = []  # the names in each of the student's own
         self.signatures: dict[str, Signature] = {}
         self.mimic = False
         self.made: list[StandIn] = []
 
-    def watch_imports(self, folder: Path) -> None:
+    def watch_imports(self) -> None:
         """A module may be imported and used in one step, so it gets its stand-ins as it loads."""
         load = SourceFileLoader.exec_module
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
             load(loader, module)
-            if _is_students(Path(loader.path).resolve(), folder):
+            if _is_students(loader.path, self.folder):
                 self.modules.append(vars(module))
                 self.put_in()
 
@@ -53,86 +53,87 @@ class StandIns:
 
     def put_in(self) -> None:
         """Again after each step, which may have defined the student's own."""
+        if not self.signatures:
+            return
+        self._find_scripts()
         for name in self.signatures:
             modules = [names for names in self.modules if callable(names.get(name))]
             for names in [self.namespace, *modules]:
                 names[name] = self._stand_in(name, names.get(name)).value
+        ours = {"__main__", *(names.get("__name__") for names in self.modules)}
+        for made in self.made:
+            if getattr(made.own, "__module__", "") in ours:  # it may have further names
+                self._rebind(made.own, made.value)
+
+    def _find_scripts(self) -> None:
+        """The names of a file that `%run` has run are reached only through its functions."""
+        for value in list(self.namespace.values()):
+            if type(value) is not FunctionType or value.__globals__ is self.namespace:
+                continue
+            is_known = any(names is value.__globals__ for names in self.modules)
+            if not is_known and _is_students(value.__code__.co_filename, self.folder):
+                self.modules.append(value.__globals__)
 
     def _stand_in(self, name: str, own: Any) -> "StandIn":
         for made in self.made:
             if made.__name__ == name and (own is made.value or own is made.own):
                 return made
-        signature = self.signatures[name]
-        if signature.methods is not None:
-            made = ClassStandIn(self.channel, self.namespace, name, own, signature)
-        elif signature.params is not None:
-            made = PlainStandIn(
-                self.channel, self.namespace, name, own, signature.params, self.mimic
-            )
+        signature, call = (
+            self.signatures[name],
+            partial(call_reference, self.channel, self.namespace),
+        )
+        if signature.methods is None:
+            made = FunctionStandIn(name, own, call, signature.params, self.mimic)
         else:
-            made = FunctionStandIn(self.channel, self.namespace, name, own, self.mimic)
+            made = ClassStandIn(name, own, call, signature)
         self.made.append(made)
         return made
 
     def _take_out(self) -> None:
-        """Also from under the other names that imports and assignments have given them."""
         for made in reversed(self.made):
-            made.withdraw()
-            for names in [self.namespace, *self.modules]:
-                for name in [name for name, value in names.items() if value is made.value]:
-                    if made.own is None:
-                        del names[name]
-                    else:
-                        names[name] = made.own
+            _move_subclasses(made.value, made.own)
+            self._rebind(made.value, made.own)
         self.made.clear()
 
+    def _rebind(self, old: Any, new: Any) -> None:
+        """Each name of `old` then means `new`. If that is None, the name goes."""
+        for names in [self.namespace, *self.modules]:
+            for name in [name for name, value in names.items() if value is old]:
+                if new is None:
+                    del names[name]
+                else:
+                    names[name] = new
 
-def _is_students(file: Path, folder: Path) -> bool:
-    if not file.is_relative_to(folder):
+
+@cache
+def _is_students(file: str, folder: Path) -> bool:
+    path = Path(file).resolve()
+    if not (path.is_relative_to(folder) and path.is_file()):
         return False
-    return not is_package(folder / file.relative_to(folder).parts[0])
+    return not is_package(folder / path.relative_to(folder).parts[0])
 
 
 class StandIn:
-    def __init__(
-        self, channel: wire.Channel, namespace: dict[str, Any], name: str, own: Any
-    ) -> None:
-        self.channel, self.namespace, self.__name__ = channel, namespace, name
+    def __init__(self, name: str, own: Any, call: Call) -> None:
+        self.__name__, self.call = name, call
         self.own = own  # what the student has defined under this name, or None
         self.value: Any = self  # what takes its place
-
-    def withdraw(self) -> None:
-        """Undo what it has changed, other than names."""
-
-    def call_exactly(self, name: str, args: tuple, keywords: dict) -> Any:
-        caller = Caller(self.namespace)
-        return caller.call(self.channel, name, args, keywords, caller.call_back)
 
 
 class ClassStandIn(StandIn):
     """A subclass of the student's class, with the reference's methods."""
 
-    def __init__(
-        self,
-        channel: wire.Channel,
-        namespace: dict[str, Any],
-        name: str,
-        own: Any,
-        signature: Signature,
-    ) -> None:
-        super().__init__(channel, namespace, name, own)
+    def __init__(self, name: str, own: Any, call: Call, signature: Signature) -> None:
+        super().__init__(name, own, call)
         members: dict[str, Any] = {each: self._method(each) for each in signature.methods or []}
         members |= {each: property(members[each]) for each in signature.properties}
         bases = (own, StoodIn) if isinstance(own, type) else (StoodIn,)
         self.value = type(name, bases, {"__module__": "__main__", **members})
         _move_subclasses(own, self.value)  # a module defines them before it gets its stand-ins
 
-    def withdraw(self) -> None:
-        _move_subclasses(self.value, self.own)
-
     def _method(self, name: str) -> Callable:
         def method(*args: Any, **keywords: Any) -> Any:
-            return self.call_exactly(f"{self.__name__}.{name}", args, keywords)
+            return self.call(f"{self.__name__}.{name}", args, keywords)
 
         return method
 
@@ -148,9 +149,10 @@ def _move_subclasses(old: Any, new: Any) -> None:
 
 class FunctionStandIn(StandIn):
     def __init__(
-        self, channel: wire.Channel, namespace: dict[str, Any], name: str, own: Any, mimic: bool
+        self, name: str, own: Any, call: Call, params: list[str] | None, mimic: bool
     ) -> None:
-        super().__init__(channel, namespace, name, own)
+        super().__init__(name, own, call)
+        self.params = params  # if they are known, the student's own may have other names, and more
         self.mimic = mimic  # results take the form that the student's own function gives them
         self.known: dict[tuple, Any] = {}
 
@@ -175,41 +177,27 @@ class FunctionStandIn(StandIn):
         return right
 
     def reference(self, args: tuple, keywords: dict) -> Any:
-        return self.call_exactly(self.__name__, args, keywords)
+        if self.params is not None and (keywords or len(args) != len(self.params)):
+            args, keywords = self._positional(self.params, args, keywords), {}
+        return self.call(self.__name__, args, keywords)
 
-
-class PlainStandIn(FunctionStandIn):
-    """For a function that is checked on plain values. It forgives their form, as its check does."""
-
-    def __init__(
-        self,
-        channel: wire.Channel,
-        namespace: dict[str, Any],
-        name: str,
-        own: Any,
-        params: list[str],
-        mimic: bool,
-    ) -> None:
-        super().__init__(channel, namespace, name, own, mimic)
-        self.count, kind = len(params), inspect.Parameter.POSITIONAL_OR_KEYWORD
-        self.signatures = [inspect.Signature([inspect.Parameter(each, kind) for each in params])]
-        with contextlib.suppress(TypeError, ValueError):  # the student's keywords and defaults too
-            self.signatures.insert(0, inspect.signature(self.own))
-
-    def reference(self, args: tuple, keywords: dict) -> Any:
-        if keywords or len(args) != self.count:
-            args = self._positional(args, keywords)
-        body = wire.encode(Packer()(list(args)))
-        return numpy_floats(unpack(ask(self.channel, self.__name__, body)))
-
-    def _positional(self, args: tuple, keywords: dict) -> tuple:
-        for signature in self.signatures:
+    def _positional(self, params: list[str], args: tuple, keywords: dict) -> tuple:
+        for signature in self._signatures:
             with contextlib.suppress(TypeError):
                 bound = signature.bind(*args, **keywords)
                 bound.apply_defaults()
-                if len(bound.args) >= self.count:
-                    return bound.args[: self.count]
-        raise TypeError(f"{self.__name__}{self.signatures[-1]} was given other arguments")
+                if len(bound.args) >= len(params):
+                    return bound.args[: len(params)]
+        raise TypeError(f"{self.__name__}({', '.join(params)}) was given other arguments")
+
+    @cached_property
+    def _signatures(self) -> list[inspect.Signature]:
+        """The student's own, with its keywords and defaults, and then the solution's."""
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        found = [inspect.Signature([inspect.Parameter(each, kind) for each in self.params or []])]
+        with contextlib.suppress(TypeError, ValueError):
+            found.insert(0, inspect.signature(self.own))
+        return found
 
 
 def _is_small(value: Any) -> bool:

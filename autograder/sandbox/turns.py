@@ -14,21 +14,21 @@ class Stalled(Exception):
 class Turns:
     """Any two folders that the graders share serve as the locks. Nothing is written to them."""
 
-    def __init__(self, door: Path, room: Path) -> None:
-        self.door, self.room = door, room
+    def __init__(self, start_lock: Path, work_lock: Path) -> None:
+        self.start_lock, self.work_lock = start_lock, work_lock
         self.is_alone = False
 
     @contextmanager
     def together(self) -> Iterator[None]:
-        with ExitStack() as inside:
-            with _locked(self.door, exclusive=True):
-                inside.enter_context(_locked(self.room, exclusive=False))
+        with ExitStack() as working:
+            with _locked(self.start_lock, exclusive=True):
+                working.enter_context(_locked(self.work_lock, exclusive=False))
             yield
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Holding the door keeps newcomers out while the room empties."""
-        with _locked(self.door, exclusive=True), _locked(self.room, exclusive=True):
+        """No other grader starts while this one waits for those at work to finish."""
+        with _locked(self.start_lock, exclusive=True), _locked(self.work_lock, exclusive=True):
             self.is_alone = True
             try:
                 yield

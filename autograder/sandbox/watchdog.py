@@ -23,10 +23,10 @@ MAX_THREADS = 256
 
 @dataclass
 class Allowance:
-    """What is left to one submission as a whole."""
+    """The time of one submission as a whole."""
 
-    importing: float = 30  # seconds that are off the clock
-    running: float = 40  # times the limit; after that, each attempt gets only a short one
+    imported: float = 0  # seconds that it has spent on importing libraries
+    running: float = 40  # times the limit are left; after that, each attempt gets only a short one
 
 
 @dataclass

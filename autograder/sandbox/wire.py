@@ -5,7 +5,8 @@ import struct
 from contextlib import suppress
 from typing import IO, Any
 
-MAX_MESSAGE = 4_000_000
+MAX_MESSAGE = 4_000_000  # bytes that the judge reads
+MAX_CALL = 32_000_000  # bytes that it only passes on, or sends
 _HEAD = struct.Struct("!cI")
 
 RUN = b"R"  # to a child: one of the requests
@@ -29,7 +30,7 @@ class Channel:
         if len(head) < _HEAD.size:
             raise EOFError
         tag, length = _HEAD.unpack(head)
-        if length > MAX_MESSAGE:
+        if length > (MAX_MESSAGE if tag == DONE else MAX_CALL):
             raise ValueError("message too large")
         if len(body := self.incoming.read(length)) < length:
             raise EOFError
