@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from .clock import OUT_OF_TIME, Clock, Stop
-from .values import Driver, NewAxes, Packer, Seeds, unpack
+from .forms import Results, unpack_result
+from .values import Driver, NewAxes, Seeds, pack, unpack
 
 OUT_OF_MEMORY = "ran out of memory"
 
@@ -53,15 +54,14 @@ class Silence(io.TextIOBase):
 
 def run(function: Callable, inputs: list, namespace: dict, clock: Clock) -> list[Outcome]:
     """Call `function` on each of the packed `inputs`. The outcomes hold packed values."""
-    outcomes, pack = [], Packer()  # one for all, so that the whole reply is limited in size
+    outcomes, results = [], Results()
     with redirect_stdout(Silence()), redirect_stderr(Silence()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
             with clock:
                 for args in inputs:
-                    pack.room = max(pack.room, 1_500)  # a huge result does not spoil the next
                     try:
-                        outcomes.append(Outcome(pack(_call(function, unpack(args)))))
+                        outcomes.append(Outcome(results.pack(_call(function, unpack(args)))))
                     except MemoryError:
                         raise
                     except (Exception, SystemExit) as error:
@@ -75,7 +75,7 @@ def run(function: Callable, inputs: list, namespace: dict, clock: Clock) -> list
 
 def unpacked(outcomes: list[Outcome]) -> list[Outcome]:
     for outcome in outcomes:
-        outcome.value = unpack(outcome.value)
+        outcome.value = unpack_result(outcome.value)
     return outcomes
 
 
@@ -84,7 +84,7 @@ def _call(function: Callable, args: list) -> Any:
         return _call(partial(_defined(args[0]), function), args[1:])
     for i, arg in enumerate(args):
         if isinstance(arg, Seeds):
-            copies = Packer()(args)
+            copies = pack(args)
             calls = [(unpack(copies), np.random.default_rng(seed)) for seed in arg.seeds]
             return [function(*fresh[:i], rng, *fresh[i + 1 :]) for fresh, rng in calls]
         if isinstance(arg, NewAxes):

@@ -6,11 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .calls import Outcome
+from .forms import pack_plain
 from .rules import Fault, Rule
 from .values import Driver, pack, size, unpack
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Check(NamedTuple):
@@ -30,7 +33,7 @@ class Case:
 
     @classmethod
     def of(cls, check: int, args: list, expected: Any, rule: Any, driver: Driver | None) -> "Case":
-        spec = {part.name: pack(getattr(rule, part.name)) for part in fields(rule)}
+        spec = {part.name: pack_plain(getattr(rule, part.name)) for part in fields(rule)}
         return cls(check, args, expected, spec, type(rule), driver)
 
     @cached_property
@@ -51,7 +54,9 @@ class Case:
     def size(self) -> int:
         """Roughly the effort of working it by hand."""
         args = unpack(self.args)
-        return size(args) + sum(abs(arg) for arg in args if type(arg) is int)
+        return size(args) + sum(
+            abs(int(arg)) for arg in args if type(arg) is int or isinstance(arg, np.integer)
+        )
 
     def fault(self, outcome: Outcome) -> Fault | None:
         if self not in outcome.faults:

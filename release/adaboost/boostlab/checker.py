@@ -11,7 +11,7 @@ from .clock import OUT_OF_TIME, Clock
 from .history import History
 from .lab import lab, public_cases
 from .marking import RAISE_LEFT, Marking, blame_variables
-from .risks import Footing
+from .risks import Dependencies
 from .rules import Fault
 from .verdict import Verdict
 
@@ -182,11 +182,11 @@ class Checker:
     def _weigh_risks(self, verdict: Verdict) -> None:
         """Points that the grader might not give are not counted."""
         name, trial = verdict.name, self.trial(verdict.name)
-        footing = Footing(name, self.answers[name], self.namespace)
+        dependencies = Dependencies(name, self.answers[name], self.namespace)
         if verdict.status == "failed":
-            variables = {each for each in footing.names if self._is_variable(each)}
+            variables = {each for each in dependencies.names if self._is_variable(each)}
             blame_variables(verdict, variables, lab().demonstrations, trial.marking.cases.params)
-        if risks := [*footing.risks(trial.watch), *environment.too_old()]:
+        if risks := [*dependencies.risks(trial.watch), *environment.too_old()]:
             verdict.score = 0.0
             if verdict.status == "passed":
                 verdict.status = "at risk"

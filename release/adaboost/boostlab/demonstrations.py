@@ -121,12 +121,12 @@ class _Limited(io.TextIOBase):
     """Passes on the first lines that are written to it, and counts the rest."""
 
     def __init__(self, stream: Any) -> None:
-        self.stream, self.room, self.lines_cut = stream, MAX_PRINTED, 0
+        self.stream, self.characters_left, self.lines_cut = stream, MAX_PRINTED, 0
 
     def write(self, text: str) -> int:
-        shown, cut = text[: self.room], text[self.room :]
+        shown, cut = text[: self.characters_left], text[self.characters_left :]
         if shown:
             self.stream.write(shown)
-        self.room -= len(shown)
+        self.characters_left -= len(shown)
         self.lines_cut += cut.count("\n")
         return len(text)

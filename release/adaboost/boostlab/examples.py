@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from . import frames
 from .calls import Outcome
 from .cases import Case, Cases
 from .lab import public_cases
 from .rules import Fault, Rule
-from .values import NewAxes, Seeds, unpack
+from .tables import of_frame
+from .values import NewAxes, Seeds, pack, unpack
 
 
 def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, Any]:
@@ -27,6 +29,7 @@ def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, An
 
 def _shown(rule: Rule, case: Case, args: dict, outcome: Outcome, fault: Fault) -> dict[str, Any]:
     tables, picture = rule.input_tables(args), None
+    tables += [of_frame(name, arg) for name, arg in args.items() if frames.is_table(arg)]
     if not outcome.error:
         tables += rule.result_tables(unpack(case.expected), outcome.value, fault)
         try:
@@ -56,29 +59,41 @@ def _real(arg: Any) -> Any:
 
 
 def _call(name: str, case: Case, args: list[str]) -> str:
+    head = "from boostlab.values import unpack\n" if any("unpack(" in arg for arg in args) else ""
     if case.driver:
-        return f"{case.driver.source}\n{case.driver.name}({', '.join([name, *args])})"
-    return f"{name}({', '.join(args)})"
+        return f"{head}{case.driver.source}\n{case.driver.name}({', '.join([name, *args])})"
+    return f"{head}{name}({', '.join(args)})"
 
 
 def source(value: Any) -> str:
     """Python that makes `value`."""
-    if isinstance(value, np.ndarray):
+    kind = type(value)
+    if kind is np.ndarray and value.dtype.kind in "fiubU":
         if not value.size:
-            return f"np.zeros({value.shape}, {value.dtype.name!r})"
-        return f"np.array({source(value.tolist())})"
-    if isinstance(value, float) and not np.isfinite(value):
+            return f"np.zeros({value.shape}, {str(value.dtype)!r})"
+        is_implied = np.array(value.tolist()).dtype == value.dtype
+        dtype = "" if is_implied else f", {str(value.dtype)!r}"
+        return f"np.array({source(value.tolist())}{dtype})"
+    if isinstance(value, np.generic) and value.dtype.kind in "fiub":
+        return f"np.{kind.__name__}({source(value.item())})"
+    if kind is float and not np.isfinite(value):
         return f"float('{value}')"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {source(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
+    if kind is dict:
+        return "{" + ", ".join(f"{source(k)}: {source(item)}" for k, item in value.items()) + "}"
+    if kind is list:
         return f"[{', '.join(map(source, value))}]"
-    if isinstance(value, tuple):
+    if kind is tuple:
         return f"({', '.join(map(source, value))}{',' if len(value) == 1 else ''})"
+    if kind in (set, frozenset):
+        return f"{kind.__name__}({source(sorted(value, key=repr))})"
     if isinstance(value, Seeds):
         return f"np.random.default_rng({value.seeds[0]})"
-    return "plt.gca()" if isinstance(value, NewAxes) else repr(value)
+    if isinstance(value, NewAxes):
+        return "plt.gca()"
+    if value is None or kind in (bool, int, float, complex, str, bytes, range):
+        return repr(value)
+    return f"unpack({source(pack(value))})"
 
 
 def _is_small(arg: Any) -> bool:
-    return not isinstance(arg, np.ndarray | dict | NewAxes)
+    return not isinstance(arg, np.ndarray | dict | NewAxes) and not frames.is_table(arg)

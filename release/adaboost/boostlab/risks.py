@@ -14,7 +14,7 @@ from .watch import Frame, Watch
 _GIVEN_CELL = re.compile(r"(?m)^needs\(")
 
 
-class Footing:
+class Dependencies:
     """The names, code and modules that one answer rests on, apart from the other answers."""
 
     def __init__(self, name: str, answer: Any, namespace: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from . import display, shell
 from .checker import Checker
 from .lab import Notebook, lab
-from .risks import Footing
+from .risks import Dependencies
 from .shell import NotYet
 from .verdict import Verdict
 
@@ -76,8 +76,8 @@ def _first_step(verdict: Verdict) -> str:
 def _helpers(namespace: dict[str, Any]) -> list[str]:
     """The student's own files that the answers import."""
     defined = [name for name in lab().answers if name in namespace]
-    footings = [Footing(name, namespace[name], namespace) for name in defined]
-    return sorted({file.name for footing in footings for file in footing.helpers})
+    dependencies = [Dependencies(name, namespace[name], namespace) for name in defined]
+    return sorted({file.name for each in dependencies for file in each.helpers})
 
 
 def notebook_of(function: Any, callers: dict[str, Any]) -> dict[str, Any]:

@@ -49,13 +49,25 @@ def exact(array: np.ndarray, *heads: str) -> dict[str, Iterable]:
     columns = np.reshape(array, (len(array), int(np.prod(array.shape[1:])))).T
     if array.ndim > 1 and len(heads) == 1:
         heads = tuple(f"{heads[0]}[:, {index}]" for index in range(len(columns)))
-    return {head: [f"{n:.9g}" for n in column] for head, column in zip(heads, columns)}
+    return {head: [*map(_in_full, column)] for head, column in zip(heads, columns)}
+
+
+def _in_full(item: Any) -> str:
+    is_number = isinstance(item, float | np.floating | np.bool_)
+    return f"{item:.9g}" if is_number else text(item)
+
+
+def of_frame(name: str, frame: Any) -> Table:
+    """For a DataFrame or a Series."""
+    frame = frame if frame.ndim == 2 else frame.to_frame("value")
+    rows = [[*map(_in_full, row)] for row in frame.itertuples(name=None)]
+    return table([name, *map(text, frame.columns)], rows)
 
 
 def of_argument(name: str, arg: np.ndarray | dict) -> Table:
     if isinstance(arg, dict):
         return table([name, "value"], list(arg.items()))
-    arg = np.atleast_1d(arg)
+    arg = np.atleast_1d(np.asarray(arg))
     return numbered("row" if arg.ndim > 1 else "entry", exact(arg, name))
 
 
@@ -91,6 +103,12 @@ def is_sequence(value: Any) -> bool:
     return isinstance(value, list | tuple) or isinstance(value, np.ndarray) and value.ndim > 0
 
 
+def _is_number(value: Any) -> bool:
+    if isinstance(value, np.number | np.ndarray):
+        return value.dtype.kind in "fiub"
+    return isinstance(value, float)
+
+
 def number_text(number: float) -> str:
     return f"{number + 0:.6g}"
 
@@ -99,7 +117,7 @@ def text(value: Any) -> str:
     if is_sequence(value):
         left, right = "()" if isinstance(value, tuple) else "[]"
         whole = f"{left}{', '.join(map(text, value[: WIDEST // 3]))}{right}"
-    elif isinstance(value, float | np.number | np.ndarray):
+    elif _is_number(value):
         whole = number_text(float(value))
     else:
         whole = value.what if isinstance(value, Opaque) else str(value)
