@@ -607,6 +607,12 @@ def test_a_costly_file_does_not_hide_the_rest_of_its_class(packed, monkeypatch):
     assert list(found) == ["al", "ann", "bo"]
 
 
+def test_costly_files_do_not_make_a_class_of_one_students_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EFFORT", 300_000)
+    junk = {f"notes/{number}.ipynb": UNRELATED for number in range(20)}
+    assert list(outcomes(write(tmp_path / "ann", junk | {"lab1.ipynb": NB}))) == ["ann"]
+
+
 def test_a_class_is_listed_without_parsing_it(tmp_path, monkeypatch):
     parsed, loads = [], json.loads
     write(tmp_path, notebooks(*(f"s{number}.ipynb" for number in range(30))))

@@ -96,6 +96,7 @@ class Entries:
         self.released_names = released_names(assignment, survey.handouts)
         ours = [handout for handout in survey.handouts if handout.assignment == assignment]
         self.released = {file.partition("/")[0] for handout in ours for file in handout.files}
+        self._with_answers: dict[str, list[Item]] = {}  # kept, as the effort may run out later
 
     def way_to_class(self, folder: Folder, is_path: bool = True) -> list[Folder]:
         """The wrappers from `folder` down, and last the class. Empty if it is one student's."""
@@ -114,7 +115,9 @@ class Entries:
 
     def first_students(self, folder: Folder, is_path: bool = True) -> list[Item]:
         """Enough of the entries that may be students to show whether there are several."""
-        found = self._holding_answers(folder)
+        if folder.path not in self._with_answers:
+            self._with_answers[folder.path] = self._holding_answers(folder)
+        found = list(self._with_answers[folder.path])
         only_files = found and not any(map(self.survey.as_folder, found))
         if self.by_folder and only_files and not is_path:
             return found[:1]
