@@ -116,7 +116,7 @@ def new(name: str, like: str | None) -> None:
 def upgrade() -> None:
     """Bring a course folder to today's format, with a backup."""
     from autograder.course import root_here
-    from autograder.upgrade import upgrade
+    from autograder.upgrade.course1 import upgrade
 
     if not (root := root_here()):
         raise UserError("This is not a course folder. Go to the one that is to be upgraded.")
@@ -268,7 +268,9 @@ def extend(student: str, until: str, assignment: str | None, results: Path | Non
 @main.command()
 @RESULTS
 @ASSIGNMENT
-def report(results: Path, assignment: str | None) -> None:
+@click.option("--restore", is_flag=True, help="Enter again what a lost gradebook held.")
+@click.option("--accept-gradebook", is_flag=True, help="Go on with another gradebook, as it is.")
+def report(results: Path, assignment: str | None, restore: bool, accept_gradebook: bool) -> None:
     """Write the table and the pages again, after marking in formgrader.
 
     \b
@@ -276,8 +278,16 @@ def report(results: Path, assignment: str | None) -> None:
       boostlab report --results results
     """
     from autograder.commands import settle
+    from autograder.publishing import OtherGradebook
 
-    _say(settle.report(results, assignment))
+    if restore and accept_gradebook:
+        raise click.UsageError("Give either --restore or --accept-gradebook.")
+    other = OtherGradebook.STOP
+    if restore:
+        other = OtherGradebook.RESTORE
+    elif accept_gradebook:
+        other = OtherGradebook.ACCEPT
+    _say(settle.report(results, assignment, other))
 
 
 @main.command(context_settings={"ignore_unknown_options": True})
@@ -294,9 +304,11 @@ def pytest(path: Path, options: tuple[str, ...], trust: bool, assignment: str | 
       boostlab pytest mokafor/ --junitxml report.xml
     """
     from autograder.exports.pytest_run import run
+    from autograder.intake import Scan
 
     course = _course()
-    result, code = run(course, course.answered_by([path], assignment), path, options, trust)
+    chosen = course.answered_by(Scan([path], course.handouts), assignment)
+    result, code = run(course, chosen, path, options, trust)
     sys.exit(FAULT if result.status == "error" else code)
 
 

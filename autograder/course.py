@@ -13,6 +13,7 @@ from autograder.intake import Handout, Scan
 from autograder.settings import Settings
 
 CONFIG = "nbgrader_config.py"
+UPGRADING = ".upgrading"  # names the backup, while an upgrade is under way
 _HERE = Path(__file__).resolve().parent
 # An installed kit carries a whole course. In a checkout, the checkout is that course.
 BUILT_IN = _HERE / "builtin" if (_HERE / "builtin").is_dir() else _HERE.parent
@@ -38,8 +39,8 @@ def root_here() -> Path | None:
 
 
 def is_old(root: Path) -> bool:
-    """Whether the folder has format 1, which kept its checks here and had no number."""
-    return (root / "autograder" / "exercises").is_dir()
+    """Whether the folder has format 1, which kept its checks here, or is half upgraded."""
+    return (root / "autograder" / "exercises").is_dir() or (root / UPGRADING).exists()
 
 
 class Course:

@@ -19,8 +19,12 @@ class UserError(Exception):
 
     @classmethod
     def of_file(cls, error: OSError) -> "UserError":
-        if not is_disk_full(error):
-            return cls(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+        if is_disk_full(error):
+            return cls.disk_full()
+        return cls(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.")
+
+    @classmethod
+    def disk_full(cls) -> "UserError":
         return cls(
             "The disk is full. Free some space here and in the folder for temporary files, "
             f"{tempfile.gettempdir()} (TMPDIR names another), then run the same command again."

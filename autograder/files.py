@@ -5,16 +5,19 @@ import hashlib
 import importlib.util
 import io
 import os
+import re
 import shutil
 import subprocess
+import sys
 import zipfile
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from autograder.errors import UserError
 
 _LITTER = ("__pycache__", ".ipynb_checkpoints", ".DS_Store")
+_DRAFT = re.compile(r"\..+\.(?P<pid>\d{1,9})\.part")
 
 
 def write(path: Path, content: str | bytes) -> None:
@@ -26,6 +29,29 @@ def write(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(paths: Iterable[Path]) -> None:
+    """Those of them that `write` left when its process was killed."""
+    import psutil
+
+    for path in list(paths):
+        if (draft := _DRAFT.fullmatch(path.name)) and not psutil.pid_exists(int(draft["pid"])):
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(folder: Path, exclusive: bool = True) -> Iterator[None]:
+    """Nothing is written for it. Where folders cannot be locked, as on Windows, nobody waits."""
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                descriptor = os.open(folder, os.O_RDONLY)
+                held.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH)
+        yield
 
 
 def read_python(path: Path) -> str:
@@ -43,7 +69,8 @@ def under(folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name not in _LITTER]
-        paths = [Path(parent, name) for name in names if name not in _LITTER]
+        kept = [name for name in names if name not in _LITTER and not _DRAFT.fullmatch(name)]
+        paths = [Path(parent, name) for name in kept]
         found |= {path.relative_to(folder).as_posix(): path for path in paths}
     return dict(sorted(found.items()))
 

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from enum import Enum, auto
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,15 +13,26 @@ from autograder.cases import prepared, store
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
-from autograder.marks import basis, standings
-from autograder.marks.folder import Record, ResultsFolder
+from autograder.marks import basis, following, moves, standings
+from autograder.marks.folder import Record, ResultsFolder, locked
+from autograder.marks.following import Followed
 from autograder.marks.standings import Class, Standing
-from autograder.nbgrader import gradebook
+from autograder.nbgrader.settings import may_have_gradebook
 from autograder.sandbox.launchers.launcher import CannotConfine
 from autograder.similarity import evidence
+from autograder.upgrade import results1, results2
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # nbgrader takes seconds to import, so it is imported only with a gradebook
     from autograder.nbgrader.gradebook.book import Book
+    from autograder.nbgrader.gradebook.decisions import Decided
+
+
+class OtherGradebook(Enum):
+    """What to do if the gradebook is not the one that the results follow."""
+
+    STOP = auto()
+    RESTORE = auto()
+    ACCEPT = auto()
 
 
 def everyone(standing: Standing) -> bool:
@@ -35,18 +47,36 @@ class Publisher:
     """An open results folder, with its course and gradebook where there are any."""
 
     def __init__(self, folder: ResultsFolder, course: Course | None, book: "Book | None") -> None:
-        self.folder, self.course, self.book, self.notes = folder, course, book, list[str]()
-        if folder.record.has_decisions and not book:
-            raise UserError(
-                f"Hand marks or penalties count in {folder.path}, but their gradebook is not here. "
-                "Put it back, or run the command in the course that has it."
-            )
+        self.folder, self.course, self.book = folder, course, book
+        self.notes: list[str] = []
+        self.moved: list[str] = []  # the final marks that this command has moved
 
     @property
     def assignment(self) -> Assignment:
         if not self.course:
             raise UserError("This needs the course. Run the command in its folder.")
         return self.course.assignment(self.folder.record.assignment)
+
+    @property
+    def secrets(self) -> tuple[Path, ...]:
+        return tuple(self.book.secrets()) if self.book else ()
+
+    def decided(self) -> "Decided | None":
+        """What the gradebook holds now."""
+        if not (self.book and self.book.exists):
+            return None
+        from autograder.nbgrader.gradebook.decisions import Decided
+
+        return Decided(self.book, self.assignment)
+
+    def standings(self) -> Class:
+        """Each student's final mark. Nothing is written."""
+        return self._standings(self.decided())
+
+    def _standings(self, decided: "Decided | None") -> Class:
+        points = {q.name: q.points for q in self.assignment.questions} if self.course else {}
+        decide = decided.decisions if decided else standings.no_decisions
+        return standings.of(self.folder, points, decide)
 
     def catch_up(self) -> None:
         """If the assignment has changed, or a run was cut short, grade from the stored attempts."""
@@ -61,33 +91,22 @@ class Publisher:
         if any(result.basis.get("seed") != now["seed"] for result in folder.results.values()):
             raise UserError(f"The results in {folder.path} are for another seed. {advice}")
         store.require_released(assignment)
-        runs = folder.record.runs
         try:
             batch.update(self.course, folder, batch.Options(secrets=self.secrets))
         except CannotConfine:
             raise UserError(f"The assignment has changed since it was graded. {advice}") from None
-        self.notes += [f"Regraded: {move}" for move in folder.moves(runs)]
-
-    @property
-    def secrets(self) -> tuple[Path, ...]:
-        return tuple(self.book.secrets()) if self.book else ()
+        self.publish()
+        self.notes += [f"Regraded: {move}" for move in self.moved]
 
     def publish(self, add: Callable[[Standing], bool] = nobody) -> Class:
         """Write the pages and the table, and the gradebook for those in it or to `add`."""
-        points = {q.name: q.points for q in self.assignment.questions} if self.course else {}
-        if not self.book:
-            found = standings.of(self.folder, points)
-        else:
-            from autograder.nbgrader.gradebook.decisions import Decided
+        found = self._standings(decided := self.decided())
+        if decided:
             from autograder.nbgrader.gradebook.recorder import Recorder
 
-            recorder = Recorder(decided := Decided(self.book, self.assignment), self.folder)
-            found = standings.of(self.folder, points, decided.decisions)
-            for standing in progress.bar(found.standings, "Writing the gradebook"):
-                if recorder.follows(standing) or add(standing):
-                    recorder.put(standing)
-            self.notes += recorder.notes
-        self.folder.record.has_decisions = any(each.final.changes for each in found.standings)
+            self.notes += Recorder(decided, self.folder).record(found.standings, add)
+        self.moved += moves.note(self.folder, found)
+        found.moved = self.folder.moves()
         self.folder.save()
         with progress.timer("Looking for similar work"):
             similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
@@ -97,32 +116,92 @@ class Publisher:
 
 @contextmanager
 def opened(
-    results: Path, assignment: str | None = None, needs_gradebook: bool = False
+    results: Path,
+    assignment: str | None = None,
+    needs_gradebook: bool = False,
+    other: OtherGradebook = OtherGradebook.STOP,
 ) -> Iterator[Publisher]:
     """Results that are up to date with their assignment."""
-    here = Course.here()
-    with ResultsFolder.open(results) as folder:
-        folder.expect(assignment)
-        course = here or recorded_course(results, folder.record)
+    course = Course.here() or recorded_course(results, ResultsFolder.record_of(results))
+    with (
+        book_of(course, needs_gradebook) as book,
+        using(results, course, book, other=other) as found,
+    ):
+        found.folder.expect(assignment)
         if needs_gradebook and not course:
             raise UserError("Marks are kept in a course's gradebook. Run this in its folder.")
-        with book_of(course, needs_gradebook) as book:
-            publisher = Publisher(folder, course, book)
-            publisher.catch_up()
-            yield publisher
+        found.catch_up()
+        yield found
 
 
 @contextmanager
-def book_of(course: Course | None, make: bool = False) -> Iterator["Book | None"]:
-    """The course's gradebook, if it has one. Importing nbgrader takes seconds."""
-    with ExitStack() as stack:
-        if course and (make or gradebook.may_exist(course.root)):
-            from autograder.nbgrader.gradebook.book import Book
+def using(
+    results: Path,
+    course: Course | None,
+    book: "Book | None",
+    make_for: str | None = None,
+    other: OtherGradebook = OtherGradebook.STOP,
+) -> Iterator[Publisher]:
+    """The one way into a results folder. With an assignment to `make_for`, it may be new."""
+    with locked(results, make=bool(make_for)):
+        results1.migrate(results)
+        publisher = Publisher(ResultsFolder(results, make_for), course, book)
+        folder = publisher.folder
+        _require_its_gradebook(publisher, other)
+        if course:
+            results2.migrate(folder, publisher.assignment, book)
+        if not moves.are_known(folder):
+            moves.note(folder, publisher.standings())
+        yield publisher
 
-            book = Book.of(course.root)
-            yield stack.enter_context(book) if make or book.exists else None
-        else:
-            yield None
+
+def _require_its_gradebook(publisher: Publisher, other: OtherGradebook) -> None:
+    folder, book = publisher.folder, publisher.book
+    followed = Followed.read(folder.path)
+    if other is not OtherGradebook.STOP:
+        _change_gradebook(publisher, followed, restore=other is OtherGradebook.RESTORE)
+        return
+    problem = "its gradebook is not here"
+    if book and book.exists:
+        from autograder.nbgrader.gradebook import folders
+
+        if folders.is_followed(book, folder.record.assignment, followed):
+            return
+        problem = f"{book} is another gradebook than theirs, or an older copy of it"
+    entered = decided.entered() if (decided := publisher.decided()) else []
+    if followed.revision:
+        followed.require_same(entered, folder.path, problem)
+    elif folder.record.has_decisions and not entered:
+        raise following.refusal(folder.path, problem, [])
+
+
+def _change_gradebook(publisher: Publisher, followed: Followed, restore: bool) -> None:
+    """What the folder knew of the former one is kept in its history."""
+    folder, book = publisher.folder, publisher.book
+    if restore and book:
+        from autograder.nbgrader.gradebook import entering
+
+        entered = decided.entered() if (decided := publisher.decided()) else []
+        lost = followed.missing_from(entered)
+        publisher.notes += entering.restore(book, publisher.assignment, lost, folder.path)
+    elif restore:
+        raise UserError("Marks are kept in a course's gradebook. Run this in its folder.")
+    if (path := folder.path / following.NAME).exists():
+        folder.keep(path, path.stem)
+        path.unlink()
+    folder.record.has_decisions = False
+
+
+@contextmanager
+def book_of(course: Course | None, is_needed: bool = False) -> Iterator["Book | None"]:
+    """The course's gradebook, if it may have one. It is made when it is first written to."""
+    if course and (is_needed or may_have_gradebook(course.root)):
+        from autograder.nbgrader.gradebook.book import Book
+
+        with Book.of(course.root) as book:
+            yield book
+    else:
+        yield None
 
 
 def record_course(folder: ResultsFolder, course: Course) -> None:
@@ -134,6 +213,8 @@ def record_course(folder: ResultsFolder, course: Course) -> None:
         folder.record.course = str(course.root)
 
 
-def recorded_course(results: Path, record: Record) -> Course | None:
+def recorded_course(results: Path, record: Record | None) -> Course | None:
+    if not (record and record.course):
+        return None
     root = results.resolve() / record.course
-    return Course(root) if record.course and (root / settings.NAME).is_file() else None
+    return Course(root) if (root / settings.NAME).is_file() else None

@@ -12,8 +12,10 @@ from autograder.errors import UserError
 T = TypeVar("T")
 
 
-def write(path: Path, record: Any, format: int) -> None:
-    files.write(path, json.dumps({"format": format, **vars(record)}, default=vars, indent=1) + "\n")
+def write(path: Path, record: Any, format: int, indent: int | None = 1) -> None:
+    """Without an indent, a large record is written several times as fast."""
+    text = json.dumps({"format": format, **vars(record)}, default=vars, indent=indent)
+    files.write(path, text + "\n")
 
 
 def read(path: Path, kind: type[T], newest: int, remedy: str) -> T:

@@ -5,7 +5,8 @@ from pathlib import Path
 from kit import here
 
 from autograder.intake import Identity
-from autograder.marks.final import Decisions, final_mark
+from autograder.marks.decisions import Decisions
+from autograder.marks.final import final_mark
 from autograder.marks.result import Result, student_folder
 from autograder.marks.standings import Class, Standing
 from boostlab.verdict import Verdict

@@ -78,6 +78,7 @@ def empty_gradebook(tmp_path_factory):
     from autograder.nbgrader.gradebook.book import Book
 
     with Book.of(tmp_path_factory.mktemp("gradebook")) as book:
+        book.make()
         return book.file
 
 

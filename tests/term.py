@@ -7,8 +7,9 @@ import re
 import shutil
 import sqlite3
 import zipfile
-from contextlib import closing
+from contextlib import chdir, closing
 
+import pytest
 from authoring import asserts, editing, essay, keep
 from kit import COURSE, cell, changed, here, save, solved
 
@@ -97,10 +98,10 @@ def page_of(root, student, results="results"):
     return (root / results / "students" / student / "feedback.html").read_text("utf-8")
 
 
-def shown_mark(root, student):
+def shown_mark(root, student, results="results"):
     """The final mark at the head of the student's page, or None."""
     found = re.search(
-        r'class="score">([\d.]+) <span class="soft">/ [\d.]+<', page_of(root, student)
+        r'class="score">([\d.]+) <span class="soft">/ [\d.]+<', page_of(root, student, results)
     )
     return float(found[1]) if found else None
 
@@ -136,3 +137,31 @@ def enter(root, student, name, **fields):
 def set_due(root, *config):
     sql(root, "update assignment set duedate = '2027-03-02 10:00:00.000000'")
     configure(root, *config)
+
+
+def made_once(make):
+    """A fixture that is `booked` after `make`, which runs only for a module's first test."""
+
+    @pytest.fixture
+    def fixture(booked, tmp_path_factory):
+        kept = tmp_path_factory.getbasetemp() / f"{make.__module__}-{make.__name__}"
+        if kept.exists():
+            return shutil.copytree(kept, booked, dirs_exist_ok=True)
+        make(booked)
+        shutil.copytree(booked, kept)
+        return booked
+
+    return fixture
+
+
+def nbgrader_export(root, assignment="adaboost"):
+    """The scores that `nbgrader export` writes. It runs in this process."""
+    from nbgrader.apps import ExportApp
+
+    with chdir(root):
+        app = ExportApp()
+        app.initialize([])
+        app.start()
+    with (root / "grades.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["assignment"] == assignment]
+    return {row["student_id"]: float(row["score"]) for row in rows}

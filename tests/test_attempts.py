@@ -2,10 +2,11 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
-from kit import arguments, finals, here, result, save
+from kit import LAB, arguments, finals, here, result, save
 from term import (
     RIGHT_TOO,
     WRONG,
@@ -18,6 +19,8 @@ from term import (
     to_canvas,
     work,
 )
+
+from autograder.cases import refresh
 
 
 def stored(root):
@@ -52,12 +55,36 @@ def test_an_older_upload_that_comes_later_is_kept_but_does_not_count(short):
     assert len(stored(short)) == 2
 
 
-def test_a_file_seen_before_is_no_resubmission_under_another_name(short):
+def test_files_seen_before_change_nothing_and_can_be_chosen(short):
     grade(short, save(work(WRONG), short / "a/ann.ipynb"))
     grade(short, save(work(), short / "b/ann.ipynb"))
-    save(work(WRONG), short / "c/ann/adaboost.ipynb")
-    grade(short, "c")
+    said = grade(short, "a")
     assert finals(short / "results") == {"ann": 12}
+    here(short, *shlex.split(said.split("To count these: ")[1].splitlines()[0])[1:])
+    assert finals(short / "results") == {"ann": 4}
+
+
+def test_the_same_bytes_under_another_name_are_a_new_attempt(short):
+    alpha = "from mystats import half\n" + RIGHT_TOO.replace("0.5 * ", "half() * ")
+    save(work(alpha), short / "in/bo/adaboost.ipynb")
+    (module := short / "in/bo/mystats (1).py").write_text("def half():\n    return 0.5")
+    grade(short, "in")
+    module.rename(module.with_name("mystats.py"))
+    assert "Resubmissions" in grade(short, "in")
+    assert finals(short / "results") == {"bo": 12}
+
+
+def test_a_later_upload_of_earlier_files_counts(short):
+    for number, alpha in enumerate([WRONG, None, WRONG], 9001):
+        grade(short, download(short / "class.zip", **{f"bob_102_{number}_hw": work(alpha)}))
+    assert finals(short / "results") == {"bob_102": 4}
+
+
+def test_an_older_upload_does_not_undo_a_file_that_was_sent_instead(short):
+    grade(short, download(short / "second.zip", bob_102_9003_hw={"cells": 1}))
+    grade(short, save(work(), short / "bob_102.ipynb"))
+    grade(short, download(short / "first.zip", bob_102_9002_hw=work(WRONG)))
+    assert finals(short / "results") == {"bob_102": 12}
 
 
 def test_a_student_whose_name_changes_in_canvas_is_one_student(short):
@@ -107,7 +134,6 @@ def test_a_folder_of_several_students_is_held_and_the_layout_settles_it(short):
         save(work(prose=f"By {name}."), short / f"in/{name}.ipynb")
     said = grade(short, "in")
     assert "monday (held: several different files)" in said
-    assert "boostlab grade in --out results --layout files" in said
     grade(short, "in", "--layout", "files")
     assert list(finals(short / "results")) == ["ann", "bo", "cy", "di"]
     assert len(stored(short)) == 8
@@ -119,6 +145,33 @@ def test_students_folders_whose_files_share_a_name_are_held_and_the_layout_settl
     assert "--layout folders" in grade(short, "cy", "di")
     grade(short, "cy", "di", "--layout", "folders")
     assert finals(short / "results") == {"cy": 4, "di": 12}
+
+
+def test_a_layout_for_one_student_changes_no_other_and_can_be_taken_back(short):
+    save(work(WRONG), short / "in/ann/adaboost_v1.ipynb")
+    save(work(), short / "in/ann/bo.ipynb")
+    save(work(WRONG), short / "in/bo/late2.ipynb")
+    (as_files,) = remedies(grade(short, "in"))
+    as_folders = [*as_files[:-1], "folders"]
+    for _ in range(2):
+        here(short, *as_files)
+        grade(short, "in")
+        assert finals(short / "results") == {"adaboost_v1": 4, "ann-bo": 12, "bo": 4}
+        here(short, *as_folders)
+        grade(short, "in")
+        assert finals(short / "results") == {"ann": 12, "bo": 4}
+    assert sorted(path.name for path in short.glob("results/students/*")) == ["ann", "bo"]
+
+
+def test_a_layout_for_the_whole_class_can_be_taken_back(short):
+    save(work(WRONG), short / "in/ann/adaboost_v1.ipynb")
+    save(work(), short / "in/ann/adaboost_v2.ipynb")
+    save(work(WRONG), short / "in/bo/late2.ipynb")
+    grade(short, "in")
+    grade(short, "in", "--layout", "files")
+    assert list(finals(short / "results")) == ["adaboost_v1", "adaboost_v2", "late2"]
+    grade(short, "in", "--layout", "folders")
+    assert finals(short / "results") == {"ann": 12, "bo": 4}
 
 
 def test_one_student_s_several_files_are_settled_for_good(short):
@@ -190,3 +243,20 @@ def test_results_for_another_seed_are_not_regraded_unasked(short):
     grade(short, save(work(), short / "ann.ipynb"))
     (short / "boostlab.toml").write_text("seed = 5")
     assert "are for another seed" in here(short, "report", "--results", "results", code=2)
+
+
+def test_the_folder_s_own_seed_stays_until_another_is_given(short, monkeypatch):
+    def draw(assignment, seed, folder):  # drawing takes seconds
+        shutil.copytree(assignment.hidden_cases, folder, dirs_exist_ok=True)
+
+    def seed():
+        return json.loads((short / "results/folder.json").read_bytes())["seed"]
+
+    monkeypatch.setattr(refresh, "into", draw)
+    grade(short, save(work(), short / "ann.ipynb"), "--seed", 5)
+    before = result(short / "results", "ann")
+    grade(short, save(work(), short / "bo.ipynb"))
+    assert result(short / "results", "ann") == before
+    assert seed() == 5
+    grade(short, "--seed", LAB.seed)
+    assert seed() is None

@@ -18,6 +18,7 @@ from term import (
     download,
     enter,
     grade,
+    made_once,
     page_of,
     report_of,
     set_due,
@@ -33,13 +34,12 @@ from term import (
 ESSAY = "Because."
 
 
-@pytest.fixture
+@made_once
 def root(booked):
     """Ann has a wrong compute_alpha and an essay. Bo is right, and left the essay blank."""
     save(work(WRONG, ESSAY), booked / "in/ann.ipynb")
     save(work(), booked / "in/bo.ipynb")
     grade(booked, "in")
-    return booked
 
 
 def resubmit(root, notebook):
@@ -135,6 +135,34 @@ def test_a_mark_above_the_question_s_points_holds(root):
     assert finals(root / "results")["ann"] is None
 
 
+def test_a_mark_rests_on_its_question_s_points(root):
+    adjust(root, "ann", "essay", "3")
+    adjust(root, "ann", "compute_alpha", "6")
+    set_points(root, "check_compute_alpha", 10)
+    assert "compute_alpha got 6 when it carried 6, and now carries 10" in grade(root)
+    assert finals(root / "results")["ann"] is None
+    set_points(root, "check_compute_alpha", 6)
+    assert to_canvas(root, "ann") == {"ann": 13}
+
+
+def test_moves_are_told_in_final_marks(root):
+    adjust(root, "bo", "compute_alpha", "1")
+    adjust(root, "ann", "essay", "3")
+    adjust(root, "ann", "extra", "2")
+    set_points(root, "check_weakClassifier_predict", 8)
+    assert "bo: 7 -> 11 (weakClassifier_predict 4 -> 8), as the points changed" in grade(root)
+    assert "ann: 13 -> held" in resubmit(root, work(WRONG, "Another reason."))
+
+
+def test_a_mark_given_under_stock_nbgrader_stays_with_its_answer(root):
+    here(root, "export", "nbgrader", "--results", "results")
+    enter(root, "ann", "essay", manual_score=3)
+    sql(root, "delete from boostlab_stamp")
+    assert to_canvas(root, "ann") == {"ann": 7}
+    resubmit(root, work(WRONG, "Another reason."))
+    assert finals(root / "results")["ann"] is None
+
+
 def test_unreadable_work_can_be_marked_wholly_by_hand(root):
     (root / "in/ann.ipynb").write_text("{")
     grade(root, "in")
@@ -182,14 +210,13 @@ def test_a_sheet_with_a_bad_row_enters_nothing(root, row, cause):
     assert sql(root, "select * from grade where manual_score is not null") == []
 
 
-@pytest.fixture
+@made_once
 def strict(booked):
     """Late work earns 0, and the gradebook knows the due date, but no student yet."""
     grade(booked, save(work(), booked / "bo.ipynb"))
     here(booked, "export", "nbgrader", "--results", "results")
     set_due(booked, ZERO)
     submit(booked, "ann", work(), time="2027-03-03 10:00:00 UTC")
-    return booked
 
 
 def test_an_extension_that_is_given_before_any_grading_counts(strict):
@@ -204,6 +231,24 @@ def test_an_extension_reaches_the_pages_at_once(strict):
     here(strict, "extend", "ann", "--until", "2027-03-03 10:30 +01:00")
     assert shown_mark(strict, "ann") == 0
     here(strict, "extend", "ann", "--until", "2027-03-03 10:30 UTC")
+    assert shown_mark(strict, "ann") == 12
+
+
+@pytest.mark.parametrize("is_exported", [False, True])
+def test_a_file_with_no_time_is_as_late_as_the_attempt_that_it_replaces(strict, is_exported):
+    grade(strict, "submitted")
+    if is_exported:
+        here(strict, "export", "nbgrader", "--results", "results")
+    grade(strict, save(work(RIGHT_TOO), strict / "ann.ipynb"))
+    assert shown_mark(strict, "ann") == 0
+
+
+def test_an_attempt_that_is_chosen_again_is_not_as_late_as_the_one_exported(strict):
+    grade(strict, save(work(RIGHT_TOO), strict / "ann.ipynb"))
+    (first,) = strict.glob("results/students/ann/attempts/*")
+    grade(strict, "submitted")
+    here(strict, "export", "nbgrader", "--results", "results")
+    grade(strict, first)
     assert shown_mark(strict, "ann") == 12
 
 

@@ -6,12 +6,16 @@ an essay and data of their own; and changes to the rules and the display in the 
 
 import json
 import shutil
+import subprocess
+import sys
 import tarfile
 
 import pytest
 from kit import ROOT, finals, here, result
 from term import page_of, report_of, text_of
 
+from autograder import files
+from autograder.cases import refresh
 from autograder.course import Course
 from autograder.upgrade import layout
 
@@ -100,13 +104,29 @@ def test_old_results_open_without_their_course(old, tmp_path):
 
 
 @pytest.mark.slow
-def test_an_upgrade_that_is_cut_short_goes_on(old, monkeypatch):
-    def interrupt(root):
+@pytest.mark.parametrize(
+    ("module", "step"), [(files, "copy_folder"), (layout, "finish"), (refresh, "refresh")]
+)
+def test_an_upgrade_that_is_cut_short_goes_on(old, upgraded, monkeypatch, module, step):
+    def interrupt(*args, **keywords):
+        real(*args, **keywords)
         raise KeyboardInterrupt
 
+    real = getattr(module, step)
     with monkeypatch.context() as patch:
-        patch.setattr(layout, "finish", interrupt)
+        patch.setattr(module, step, interrupt)
         here(old, "upgrade", code=130)
-    here(old, "upgrade")
+    assert "run: boostlab upgrade" in here(old, *GRADE, code=2)
+    assert here(old, "upgrade").splitlines()[1:] == upgraded[1].splitlines()[1:]
+    assert files.under(old).keys() == files.under(upgraded[0]).keys()
     here(old, *GRADE)
     assert finals(old / "results") == FINALS
+
+
+@pytest.mark.slow
+def test_two_upgrades_at_once_make_one_whole_backup(old, upgraded):
+    command = [sys.executable, "-P", "-m", "autograder", "upgrade"]
+    runs = [subprocess.Popen(command, cwd=old) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert [path.name for path in old.glob("*backup*")] == ["backup-1"]
+    assert files.under(old / "backup-1").keys() == files.under(upgraded[0] / "backup-1").keys()

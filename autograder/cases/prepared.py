@@ -28,6 +28,7 @@ def refresh(assignment: Assignment, course: Path) -> None:
     with tempfile.TemporaryDirectory() as aside, progress.timer("Preparing the tests"):
         assignment.copy_to(Path(aside))  # the solutions are run, and may write files
         stage = Assignment(Path(aside), assignment.name, assignment.settings)
+        assignment.prepared_file.unlink(missing_ok=True)  # so that a kill leaves nothing fresh
         if assignment.is_plain:
             _give(stage, course, assignment.given)
         tests = _autotests(stage, course) if has_autotests else {}

@@ -1,16 +1,16 @@
-"""`boostlab grade`: receive the work, grade what does not stand, and publish the marks."""
+"""`boostlab grade`: receive the work, grade what is out of date, and publish the marks."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder import intake, progress, publishing, rosters
+from autograder import progress, publishing, rosters
 from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
-from autograder.intake import Intake
-from autograder.marks import receiving
+from autograder.intake import Intake, Scan
+from autograder.marks import choosing, receiving
 from autograder.marks.folder import Record, ResultsFolder, no_results
 from autograder.reports.terminal import Summary
 from autograder.similarity import evidence, works
@@ -31,7 +31,7 @@ class Request:
 def grade(course: Course | None, request: Request) -> Summary:
     """Without a course, it is that of the results, or else the built-in one."""
     out = request.out
-    stored = [path for path in request.paths if receiving.is_stored(path, out)]
+    stored = [path for path in request.paths if choosing.is_stored(path, out)]
     paths = [path for path in request.paths if path not in stored]
     if out.resolve() in [path.resolve() for path in paths]:
         raise UserError(
@@ -39,16 +39,21 @@ def grade(course: Course | None, request: Request) -> Summary:
         )
     people = rosters.read(request.roster) if request.roster else None
     record = ResultsFolder.record_of(out)
-    course = course or (record and publishing.recorded_course(out, record)) or Course(BUILT_IN)
-    assignment = _assignment(course, request, paths, record)
+    course = course or publishing.recorded_course(out, record) or Course(BUILT_IN)
+    with progress.timer("Finding the work"):
+        scan = Scan(paths, course.handouts, skip=out)
+        assignment = _assignment(course, request, scan if paths else None, record)
     store.require_released(assignment)
-    found = _find(course, assignment.name, paths, request) if paths else Intake([], [])
+    found = _find(scan, assignment.name, paths, request.layout) if paths else Intake([], [])
 
-    with ResultsFolder.open(out, assignment.name) as folder, publishing.book_of(course) as book:
-        publisher = publishing.Publisher(folder, course, book)
+    with (
+        publishing.book_of(course) as book,
+        publishing.using(out, course, book, make_for=assignment.name) as publisher,
+    ):
+        folder = publisher.folder
         publishing.record_course(folder, course)
-        if paths or request.seed is not None:
-            folder.record.seed = request.seed
+        if request.seed is not None:
+            folder.record.seed = None if request.seed == assignment.seed else request.seed
         if paths:
             folder.record.ignored = found.ignored
         if people:
@@ -57,38 +62,37 @@ def grade(course: Course | None, request: Request) -> Summary:
             evidence.compare_with(folder, works.earlier(course, assignment, request.against))
         folder.save()
 
-        source, runs = [str(path) for path in paths], folder.record.runs
-        received = receiving.receive(folder, found.submissions, source, request.layout == "folders")
-        chosen = [student for path in stored for student in receiving.choose(folder, path)]
+        received = receiving.receive(folder, found.submissions, request.layout == "folders")
+        students = set(received.students)
+        for path in stored:
+            students.update(choosing.choose(folder, path, request.layout, course.handouts))
         options = replace(request.options, secrets=(*paths, *publisher.secrets))
         graded = batch.update(course, folder, options)
         everyone = publisher.publish()
-        moved = folder.moves(runs)
-    students = {*received, *chosen} or set(folder.results)
-    resubmitted = sorted(student for student, again in received.items() if again)
-    unchanged = len(students.difference(graded))
+    students = students or set(folder.results)
+    unchanged, notes = len(students.difference(graded)), received.notes + publisher.notes
     return Summary(
-        everyone, students, unchanged, moved, resubmitted, found.ignored, publisher.notes
+        everyone, students, unchanged, publisher.moved, received.resubmitted, found.ignored, notes
     )
 
 
 def _assignment(
-    course: Course, request: Request, paths: list[Path], record: Record | None
+    course: Course, request: Request, scan: Scan | None, record: Record | None
 ) -> Assignment:
-    recorded = record.assignment if record else None
-    if paths:
-        return course.answered_by(paths, request.assignment, recorded, skip=request.out)
+    recorded = (record and record.assignment) or None
+    if scan:
+        return course.answered_by(scan, request.assignment, recorded)
     if not any(request.out.glob("students/*")):
         raise no_results(request.out)
     return course.assignment(request.assignment or recorded)
 
 
 @progress.timer("Finding the work")
-def _find(course: Course, name: str, paths: list[Path], request: Request) -> Intake:
+def _find(scan: Scan, name: str, paths: list[Path], layout: str | None) -> Intake:
     where = ", ".join(map(str, paths))
-    if others := intake.answered_instead(paths, name, course.handouts, skip=request.out):
+    if others := scan.answered_instead(name):
         raise UserError(f"What is in {where} is work for {' and '.join(others)}, not for {name}.")
-    found = intake.find(paths, name, course.handouts, request.layout, skip=request.out)
+    found = scan.students(name, layout)
     if not found.submissions:
         passed_over = "".join(f"\n  {file}: {why}" for file, why in found.ignored[:10])
         raise UserError(f"No work on {name} was found in {where}.{passed_over}")

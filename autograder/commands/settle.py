@@ -1,10 +1,8 @@
 """`boostlab adjust`, `extend` and `report`: run a class without opening formgrader."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder import publishing
 from autograder.course import Course
@@ -13,36 +11,29 @@ from autograder.intake import times
 from autograder.marks import adjustments
 from autograder.marks.adjustments import Given
 from autograder.marks.folder import ResultsFolder
-from autograder.publishing import Publisher
+from autograder.publishing import OtherGradebook, Publisher
 from autograder.reports import terminal
 
-if TYPE_CHECKING:
-    from autograder.nbgrader.gradebook.book import Book
 
-
-def report(results: Path, assignment: str | None = None) -> list[str]:
-    with publishing.opened(results, assignment) as publisher:
+def report(
+    results: Path, assignment: str | None = None, other: OtherGradebook = OtherGradebook.STOP
+) -> list[str]:
+    needs_gradebook = other is OtherGradebook.RESTORE
+    with publishing.opened(results, assignment, needs_gradebook, other) as publisher:
         return terminal.published(publisher.publish(), publisher.notes)
 
 
 def adjust(results: Path, given: list[Given], name: str | None = None) -> list[str]:
     from autograder.nbgrader.gradebook import entering
-    from autograder.nbgrader.gradebook.book import student_id
 
     with publishing.opened(results, name, needs_gradebook=True) as publisher:
         assignment, book = publisher.assignment, publisher.book
         assert book
-        wanted = adjustments.resolve(given, assignment, before := publisher.publish())
-        # Partners have one mark, so it is entered for each of them.
-        teams = [{each.standing.student, *each.standing.partners} for each in wanted]
-        concerned = set().union(*teams)
-        publisher.publish(add=lambda standing: standing.student in concerned)
-        ids = {each.student: student_id(each.student, each.identity) for each in before.standings}
-        for adjustment, team in zip(wanted, teams):
-            for student in team:
-                entering.adjust(book, assignment, ids[student], adjustment)
-        book.db.commit()
+        before = publisher.standings()
+        wanted = adjustments.resolve(given, assignment, before)
+        publisher.notes += entering.adjust(book, assignment, publisher.folder, before, wanted)
         after = publisher.publish()
+        concerned = {student for each in wanted for student in each.students}
         changes = terminal.changes(before, after, concerned)
         return changes + terminal.published(after, publisher.notes)
 
@@ -50,18 +41,20 @@ def adjust(results: Path, given: list[Given], name: str | None = None) -> list[s
 def extend(
     course: Course, student: str, until: str, assignment: str | None, results: Path | None
 ) -> list[str]:
-    from autograder.nbgrader.gradebook import entering
+    from autograder.nbgrader.gradebook import entering, folders
     from autograder.nbgrader.gradebook.book import safe_name
 
     time = _time(until)
-    if results and not assignment:
-        with ResultsFolder.open(results) as folder:
-            assignment = folder.record.assignment
-    with publishing.book_of(course, make=True) as book:
+    record = ResultsFolder.record_of(results) if results else None
+    chosen = course.assignment(assignment or (record.assignment if record else None))
+    with publishing.book_of(course, is_needed=True) as book, ExitStack() as stack:
         assert book
-        chosen = course.assignment(assignment)
-        folders, said = _folders(course, book, chosen.name, results), []
-        if known := _gradebook_id(student, course, book, folders):
+        paths = {*folders.known(book, chosen.name), *([results.resolve()] if results else [])}
+        publishers = [
+            stack.enter_context(publishing.using(path, course, book)) for path in sorted(paths)
+        ]
+        said = []
+        if known := _gradebook_id(student, publishers):
             student = known
         elif safe_name(student) != student:
             raise UserError(f"{student} cannot be an id in nbgrader's gradebook.")
@@ -71,42 +64,20 @@ def extend(
         said.append(
             f"{student} has until {time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC for {chosen.name}."
         )
-        for path in folders:
-            with _published(course, book, path) as publisher:
-                said += terminal.published(publisher.publish(), publisher.notes)
+        for publisher in publishers:
+            said += terminal.published(publisher.publish(), publisher.notes)
     return said
 
 
-def _gradebook_id(name: str, course: Course, book: "Book", folders: list[Path]) -> str | None:
+def _gradebook_id(name: str, publishers: list[Publisher]) -> str | None:
     """Of the student who goes by this name in any of these results."""
     from autograder.nbgrader.gradebook.book import student_id
 
-    for path in folders:
-        with _published(course, book, path) as publisher, suppress(adjustments.Unknown):
-            standing = adjustments.find_student(name, publisher.publish())
+    for publisher in publishers:
+        with suppress(adjustments.Unknown):
+            standing = adjustments.find_student(name, publisher.standings())
             return student_id(standing.student, standing.identity)
     return None
-
-
-def _folders(course: Course, book: "Book", assignment: str, given: Path | None) -> list[Path]:
-    """The results that an extension may change: those given, the gradebook's, or the course's."""
-    from autograder.nbgrader.gradebook.stamps import Stamps
-
-    found = [given] if given else []
-    found += Stamps(book, assignment).folders().values()
-    found += [p for p in ResultsFolder.inside(course.root) if _is_for(p, assignment)]
-    return list(dict.fromkeys(path.resolve() for path in found))
-
-
-def _is_for(results: Path, assignment: str) -> bool:
-    record = ResultsFolder.record_of(results)
-    return record is not None and record.assignment == assignment
-
-
-@contextmanager
-def _published(course: Course, book: "Book", results: Path) -> Iterator[Publisher]:
-    with ResultsFolder.open(results) as folder:
-        yield Publisher(folder, course, book)
 
 
 def _time(text: str) -> datetime:

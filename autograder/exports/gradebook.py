@@ -12,6 +12,8 @@ from autograder.reports import terminal
 def export(results: Path, assignment: str | None = None) -> list[str]:
     """Returns the lines to print."""
     with publishing.opened(results, assignment, needs_gradebook=True) as publisher:
+        assert publisher.book
+        publisher.book.make()
         students = publisher.publish(add=publishing.everyone)
     standings = students.standings
     waiting = sum(any(h.cause is Cause.BY_HAND for h in each.final.holds) for each in standings)

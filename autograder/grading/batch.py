@@ -1,4 +1,4 @@
-"""Bring a results folder up to date: grade every student whose result does not stand."""
+"""Bring a results folder up to date: grade every student whose result is out of date."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
@@ -49,7 +49,7 @@ def update(
     if folder.record.seed is not None:
         refresh.into(assignment, folder.record.seed, cases)
     shared = basis.of(assignment, folder.record.seed, cases) | basis.of_grader(options.trust)
-    todo = [student for student in folder.ledgers if student in again]
+    todo = [ledger.student for ledger in folder.with_work if ledger.student in again]
     todo += [student for student in folder.outdated(shared) if student not in again]
     contested = [student for student in todo if len(folder.ledgers[student].current) > 1]
     for student in contested:
@@ -63,7 +63,6 @@ def update(
     for result in progress.bar(results, "Grading", len(clear)):
         result.versions = result.versions or versions
         folder.put(result, shared)
-    folder.end_run()
     return todo
 
 

@@ -1,6 +1,7 @@
 """What one student handed in once, as plain data."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -31,12 +32,10 @@ class Attempt:
 
     @cached_property
     def id(self) -> str:
-        """A hash of the files' paths and contents. It is the only test of "the same work"."""
-        facts = sorted(self.hashes.items()), sorted(self.refused)
-        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]
+        return attempt_id(self.hashes, self.refused)
 
-    def digest(self) -> str:
-        """A hash of what was handed in and when, but not of where it lay or how it was packed."""
-        when = (self.order, self.identity.time, self.identity.late)
-        facts = (when, sorted(self.hashes.items()), sorted(self.refused))
-        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+def attempt_id(hashes: dict[str, str], refused: Collection[str]) -> str:
+    """A hash of the files' paths and contents. It is the only test of "the same work"."""
+    facts = sorted(hashes.items()), sorted(refused)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:12]

@@ -44,6 +44,11 @@ class Adjustment:
     points: float | None
     comment: str | None
 
+    @property
+    def students(self) -> list[str]:
+        """Partners have one mark, so it is entered for each of them."""
+        return [self.standing.student, *self.standing.partners]
+
 
 def read(path: Path) -> list[Given]:
     """A row with neither points nor a comment is passed over."""

@@ -7,35 +7,32 @@ from pathlib import Path
 
 from autograder import files, records
 from autograder.errors import UserError
-from autograder.intake import Attempt, Identity
+from autograder.intake.attempt import Attempt, Identity, attempt_id
 
-FORMAT = 1
+FORMAT = 2
 NAME = "attempts.json"
 
 
 @dataclass
 class Entry:
-    """A stored attempt. Its files lie in attempts/<id>/."""
+    """One handing in of an attempt. Its files lie in attempts/<id>/."""
 
     id: str
     identity: Identity
     order: str
     files: dict[str, str]  # the hash of each, by the student's name for it
     refused: dict[str, str]
-    source: list[str]  # the PATHs of the run that brought it
-    partial: bool = False  # only the graded file is known
+    part_of: str = ""  # the student whose files were divided, if these are some of them
+    withdrawn: bool = False  # its files turned out to be several students', or part of another's
+    partial: bool = False  # only the graded file was stored
 
-    @classmethod
-    def of(cls, attempt: Attempt, source: list[str], partial: bool = False) -> "Entry":
-        id, hashes = attempt.digest()[:12], attempt.hashes
-        return cls(id, attempt.identity, attempt.order, hashes, attempt.refused, source, partial)
+    @property
+    def attempt(self) -> str:
+        return attempt_id(self.files, self.refused)
 
-    def is_same(self, other: "Entry") -> bool:
-        """Whatever its files are called."""
-        ours, theirs = set(self.files.values()), set(other.files.values())
-        if self.partial:
-            return self.identity == other.identity and ours <= theirs and bool(ours or self.order)
-        return (self.order, ours, bool(self.refused)) == (other.order, theirs, bool(other.refused))
+    @property
+    def hashes(self) -> set[str]:
+        return set(self.files.values())
 
     def is_before(self, other: "Entry") -> bool:
         """Whether their source says so."""
@@ -60,13 +57,25 @@ class Ledger:
         remedy = "Restore it from a backup, or delete it and grade this student's work again."
         return cls(folder, records.read(folder / NAME, Record, FORMAT, remedy))
 
+    def save(self) -> None:
+        records.write(self.folder / NAME, self.record, FORMAT)
+
+    @property
+    def student(self) -> str:
+        return self.record.student
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Those that could count."""
+        return [entry for entry in self.record.entries if not entry.withdrawn]
+
     @property
     def current(self) -> list[Entry]:
         return [entry for entry in self.record.entries if entry.id in self.record.current]
 
     @property
     def identity(self) -> Identity:
-        return self.current[-1].identity
+        return (self.current or self.record.entries)[-1].identity
 
     @property
     def take_best(self) -> bool:
@@ -77,60 +86,60 @@ class Ledger:
         """All here that the result rests on."""
         return files.digest([(entry.id, entry.files) for entry in self.current], self.take_best)
 
-    def receive(self, attempts: list[Attempt], source: list[str], take_best: bool = False) -> bool:
-        """Store one run's attempts. Returns whether a new one has replaced an earlier run's."""
-        before = list(self.record.current)
-        for attempt in attempts:
-            self._complete(attempt, source)
-        known = len(self.record.entries)
-        brought = [self.store(attempt, source) for attempt in attempts]
-        fresh = self.record.entries[known:]
-        if take_best:
-            self.record.best_of = sorted({*self.record.best_of, *(entry.id for entry in brought)})
-        latest = [a for a in brought if not any(a.is_before(b) for b in brought + self.current)]
-        if any(entry in fresh for entry in latest):
-            self.record.current = list(dict.fromkeys(entry.id for entry in latest))
-        if fresh or take_best:
-            self.save()
-        return bool(before) and any(e.id in self.record.current for e in fresh)
+    def find(self, attempt: Attempt) -> Entry | None:
+        """The same files count as handed in again only if their source gives a new time."""
+        for entry in self.record.entries:
+            if entry.partial and _is_rest_of(entry, attempt):
+                entry.files, entry.refused, entry.partial = attempt.hashes, attempt.refused, False
+                self._write(entry, attempt)
+                self.save()
+            if (entry.attempt, entry.order) == (attempt.id, attempt.order):
+                return entry
+        return None
 
-    def store(self, attempt: Attempt, source: list[str], partial: bool = False) -> Entry:
-        """The entry for this attempt, which is added if it is new."""
-        entry = Entry.of(attempt, source, partial)
-        for known in self.record.entries:
-            if known.id == entry.id or known.is_same(entry):
-                return known
+    def add(self, attempt: Attempt, part_of: str = "") -> Entry:
+        """The files are stored at once. The list is saved when the caller has chosen."""
+        repeats = sum(entry.id.startswith(attempt.id) for entry in self.record.entries)
+        name = f"{attempt.id}-{repeats + 1}" if repeats else attempt.id
+        entry = Entry(
+            name, attempt.identity, attempt.order, attempt.hashes, attempt.refused, part_of
+        )
         self._write(entry, attempt)
         self.record.entries.append(entry)
         return entry
-
-    def _complete(self, attempt: Attempt, source: list[str]) -> None:
-        """An attempt of which only the graded file was known has come again, whole."""
-        for index, known in enumerate(self.record.entries):
-            if known.partial and known.is_same(whole := Entry.of(attempt, source)):
-                self.record.entries[index] = whole = replace(whole, id=known.id)
-                self._write(whole, attempt)
-                self.save()
 
     def _write(self, entry: Entry, attempt: Attempt) -> None:
         self.place(entry).mkdir(parents=True, exist_ok=True)
         for name, data in attempt.files.items():
             files.write(self.path(entry, name), data)
 
-    def choose(self, entry: Entry) -> None:
-        self.record.current = [entry.id]
+    def choose(self, *entries: Entry) -> None:
+        """With more than one, a person must choose among them."""
+        for entry in entries:
+            entry.withdrawn = False
+        self.record.current = [entry.id for entry in entries]
         self.save()
+
+    def allow_best(self, entry: Entry) -> None:
+        """Its files are all this student's, so the best of them counts."""
+        if entry.id not in self.record.best_of:
+            self.record.best_of.append(entry.id)
+            self.save()
+
+    def withdraw(self, entry: Entry) -> None:
+        """The student's latest other attempt counts in its place, if they have one."""
+        entry.withdrawn = True
+        rivals = [each for each in self.current if each is not entry]
+        self.choose(*(rivals or self.entries[-1:]))
 
     def adopt(self, partner: "Ledger", entry: Entry) -> None:
         """Let a partner's files count, with what the LMS says about this student's own upload."""
-        theirs, own = partner.load(entry), self.current[-1]
-        adopted = self.store(replace(theirs, identity=own.identity, order=own.order), entry.source)
-        if entry.id in partner.record.best_of:
-            self.record.best_of.append(adopted.id)
+        own = self.current[-1]
+        attempt = replace(partner.load(entry), identity=own.identity, order=own.order)
+        adopted = self.find(attempt) or self.add(attempt)
         self.choose(adopted)
-
-    def save(self) -> None:
-        records.write(self.folder / NAME, self.record, FORMAT)
+        if entry.id in partner.record.best_of:
+            self.allow_best(adopted)
 
     def place(self, entry: Entry) -> Path:
         return self.folder / "attempts" / entry.id
@@ -151,3 +160,10 @@ class Ledger:
                     f"in, or delete {self.folder / NAME} and grade this student's work again."
                 )
         return Attempt(entry.identity, content, entry.refused, entry.order)
+
+
+def _is_rest_of(entry: Entry, attempt: Attempt) -> bool:
+    """Whether an attempt of which only the graded file was stored has come again, whole."""
+    if not (entry.files or entry.order):
+        return False
+    return entry.identity == attempt.identity and entry.hashes <= set(attempt.hashes.values())

@@ -10,7 +10,6 @@ import boostlab
 from autograder import environment, files
 from autograder.assignment import Assignment
 from autograder.cases.fingerprints import meaning
-from autograder.marks.result import Result
 
 REASONS = {
     "submission": "the submission changed",
@@ -56,19 +55,3 @@ def of_grader(trust: bool) -> dict[str, str]:
 
 def _contents(paths: Iterable[Path]) -> list[str]:
     return [files.content_digest(path) for path in sorted(paths)]
-
-
-def movement(old: Result, new: Result) -> str:
-    """One line, or nothing if no mark moved."""
-    before, after = ({v.name: v.score for v in result.exercises} for result in (old, new))
-    if (old.status, before) == (new.status, after):
-        return ""
-    totals = [r.status if r.score is None else f"{r.score:g}" for r in (old, new)]
-    names = [name for name in before | after if before.get(name) != after.get(name)]
-    parts = [f"{name} {before.get(name, 0):g} -> {after.get(name, 0):g}" for name in names]
-    shown = [*parts[:4], "..."] if len(parts) > 4 else parts
-    detail = f" ({', '.join(shown)})" if before and after else ""
-    known = {key: reason for key, reason in REASONS.items() if key in old.basis}
-    why = [reason for key, reason in known.items() if old.basis[key] != new.basis.get(key)]
-    because = " and ".join(why) or "it was graded again"
-    return f"{new.student}: {' -> '.join(totals)}{detail}, as {because}"

@@ -1,9 +1,9 @@
 """The final mark: the automatic result and what people decided, less any late penalty."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 
+from autograder.marks.decisions import Decisions, Mark
 from autograder.marks.result import BLANK, Result
 from boostlab.verdict import Verdict
 
@@ -21,6 +21,7 @@ class Cause(Enum):
     PARTNERS = "Partners differ"
     OUTDATED = "Graded before a change"
     ANSWER_CHANGED = "Marked before the answer changed"
+    POINTS_CHANGED = "Marked before the points changed"
     OVER_POINTS = "Marked above the question's points"
     BY_HAND = "To mark by hand"
 
@@ -34,30 +35,13 @@ class Hold:
 
 
 @dataclass(frozen=True)
-class Mark:
-    """A hand mark or an override, and extra credit."""
-
-    points: float | None
-    extra: float = 0
-    stands: bool = True  # it was given on the answer that the student has now
-
-
-@dataclass
-class Decisions:
-    """What the gradebook holds for one student, by question."""
-
-    marks: dict[str, Mark] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    penalty: Callable[[dict[str, float]], float] = lambda scores: 0  # from each question's score
-
-
-@dataclass(frozen=True)
 class Final:
     score: float | None  # None while the student is held
     max_score: float
     holds: list[Hold]
     points: dict[str, float]  # that each question carries
     scores: dict[str, float]  # of the questions that have one, without extra credit
+    decided: dict[str, Mark]  # all that people have given
     marks: dict[str, Mark]  # those that count
     comments: dict[str, str]
     penalty: float
@@ -135,7 +119,8 @@ def final_mark(
     added_by_people = sum(earned.values()) - sum(automatic.values())
     total = (result.score or 0) + added_by_people - penalty
     score = None if holds else round(max(0.0, total), 2)
-    return Final(score, result.max_score, holds, points, scores, marks, decisions.comments, penalty)
+    most, comments = result.max_score, decisions.comments
+    return Final(score, most, holds, points, scores, decisions.marks, marks, comments, penalty)
 
 
 _UNGRADED = {"error": Cause.ERROR, "unreadable": Cause.UNREADABLE, "held": Cause.SEVERAL_FILES}
@@ -147,8 +132,13 @@ def _with_extra(scores: dict[str, float], marks: dict[str, Mark]) -> dict[str, f
 
 def _unfit(name: str, mark: Mark, most: float) -> Hold | None:
     given = f"{mark.points:g}" if mark.points is not None else f"{mark.extra:g} of extra credit"
-    if not mark.stands:
+    if mark.answer_changed:
         return Hold(Cause.ANSWER_CHANGED, f"{name} got {given} for an earlier answer", name)
     if mark.points is not None and not 0 <= mark.points <= most:
         return Hold(Cause.OVER_POINTS, f"{name} got {given}, and carries {most:g}", name)
+    if mark.former_points is not None:
+        detail = (
+            f"{name} got {given} when it carried {mark.former_points:g}, and now carries {most:g}"
+        )
+        return Hold(Cause.POINTS_CHANGED, detail, name)
     return None

@@ -11,14 +11,14 @@ import filelock
 
 from autograder import files, records
 from autograder.errors import UserError
-from autograder.marks import attempts, basis, format1
+from autograder.marks import attempts
 from autograder.marks.attempts import Ledger
 from autograder.marks.result import Result, student_folder
 from autograder.marks.roster import Person
 
 MARKER = ".boostlab-results"
 RECORD = "folder.json"
-FORMAT = 1
+FORMAT = 2
 OURS = ("grades.csv", "report.html", "students", "history", "cases", "similar", RECORD)
 
 
@@ -27,27 +27,27 @@ class Record:
     assignment: str
     course: str = ""  # its path from here
     seed: int | None = None  # of a run with --seed
-    runs: int = 0  # that have finished
-    has_decisions: bool = False  # whether a gradebook has added to the marks
     ignored: list[tuple[str, str]] = field(default_factory=list)
     roster: list[Person] | None = None
+    format: int = FORMAT  # an older one stays until the folder is opened with its course
+    has_decisions: bool = False  # in format 1, this was all that it knew of its gradebook
 
 
 class ResultsFolder:
     def __init__(self, path: Path, assignment: str | None) -> None:
-        self.path, self.results = path, dict[str, Result]()
-        for file in sorted(path.glob("students/*/result.json")):
-            if not (result := Result.read(file)).assignment:
-                format1.migrate(file.parent, result)
-            self.results[result.student] = result
+        """Open it inside `locked`. With an `assignment`, it may be new."""
+        self.path = path
+        results = [Result.read(file) for file in sorted(path.glob("students/*/result.json"))]
+        self.results = {result.student: result for result in results}
         ledgers = [Ledger.read(f.parent) for f in sorted(path.glob(f"students/*/{attempts.NAME}"))]
-        self.ledgers = {ledger.record.student: ledger for ledger in ledgers}
+        self.ledgers = {ledger.student: ledger for ledger in ledgers}
         self.record = self.record_of(path) or Record("")
         if not (assignment or self.results or self.ledgers):
             raise no_results(path)
         if assignment and not (self.results or self.ledgers):
             self.record.assignment = assignment
         self.expect(assignment)
+        self.drop_withdrawn()
 
     def expect(self, assignment: str | None) -> None:
         if assignment not in (None, self.record.assignment):
@@ -56,37 +56,14 @@ class ResultsFolder:
                 "Give each assignment a folder of its own."
             )
 
-    @classmethod
-    @contextmanager
-    def open(cls, path: Path, assignment: str | None = None) -> Iterator["ResultsFolder"]:
-        """One command at a time has it. With an `assignment`, it is made if need be."""
-        if not (path / MARKER).exists():
-            if not assignment and not any(path.glob("students/*/result.json")):
-                raise no_results(path)
-            if assignment:
-                _claim(path)
-        lock = filelock.FileLock(path / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            print(f"Waiting for another command that uses {path}.", file=sys.stderr, flush=True)
-            lock.acquire()
-        try:
-            yield cls(path, assignment)
-        finally:
-            lock.release()
-
     @staticmethod
     def record_of(path: Path) -> Record | None:
         """What a folder is for, without opening it."""
         if (path / RECORD).exists():
             return records.read(path / RECORD, Record, FORMAT, "Delete it and grade again.")
-        results = [Result.read(file) for file in path.glob("students/*/result.json")]
-        if not results:
-            return None
-        return Record(
-            results[0].assignment or format1.ASSIGNMENT, seed=format1.own_seed(path, results)
-        )
+        for file in path.glob("students/*/result.json"):
+            return Record(Result.read(file).assignment, format=1)
+        return None
 
     @staticmethod
     def inside(root: Path) -> list[Path]:
@@ -97,45 +74,49 @@ class ResultsFolder:
     def save(self) -> None:
         records.write(self.path / RECORD, self.record, FORMAT)
 
-    def end_run(self) -> None:
-        self.record.runs = max([self.record.runs, *(r.moved_in for r in self.results.values())])
-        self.save()
+    @property
+    def with_work(self) -> list[Ledger]:
+        """Without those whose files turned out to be several other students'."""
+        return [ledger for ledger in self.ledgers.values() if ledger.current]
 
     def outdated(self, now: dict[str, str], retry: bool = True) -> list[str]:
         """The students whose result does not rest on their attempt and on these hashes."""
         found = []
-        for student, ledger in self.ledgers.items():
-            result, wanted = self.results.get(student), now | {"submission": ledger.digest}
+        for ledger in self.with_work:
+            result, wanted = self.results.get(ledger.student), now | {"submission": ledger.digest}
             is_current = result is not None and wanted.items() <= result.basis.items()
             has_failed = result is not None and result.status == "error"
             if not is_current or (retry and has_failed):
-                found.append(student)
+                found.append(ledger.student)
         return found
 
     def put(self, new: Result, shared: dict[str, str]) -> None:
         """Store a result of the student's current attempt. `shared` is the rest of its basis."""
         ledger, old = self.ledgers[new.student], self.results.get(new.student)
-        folder, new.basis = ledger.folder, shared | {"submission": ledger.digest}
-        if old and (move := basis.movement(old, new)):
-            self.keep(folder / "result.json", f"{folder.name}-result")
-            new.moved, new.moved_in = move, self.record.runs + 1
-        elif old:
+        new.basis, new.content = shared | {"submission": ledger.digest}, content_of(ledger, new)
+        if old:
             new.moved, new.moved_in = old.moved, old.moved_in
-        for name in ("feedback.html", "submission.py", "submission.ipynb"):
-            (folder / name).unlink(missing_ok=True)
+            if _marks(old) != _marks(new):
+                self.keep(ledger.folder / "result.json", f"{ledger.folder.name}-result")
+        _remove_pages(ledger.folder)
         if new.file:
             suffix = ".py" if new.file.lower().endswith(".py") else ".ipynb"
             data = ledger.path(ledger.current[0], new.file).read_bytes()
-            files.write(folder / f"submission{suffix}", data)
-        new.write(folder / "result.json")
-        self.results[new.student] = new
+            files.write(ledger.folder / f"submission{suffix}", data)
+        self.write(new)
 
-    def moves(self, after_run: int = 0) -> list[str]:
-        """Whose marks moved when marks last did, and why."""
-        last = max((result.moved_in for result in self.results.values()), default=0)
-        if last <= after_run:
-            return []
-        return sorted(result.moved for result in self.results.values() if result.moved_in == last)
+    def write(self, result: Result) -> None:
+        result.write(student_folder(self.path, result.student) / "result.json")
+        self.results[result.student] = result
+
+    @property
+    def last_move(self) -> int:
+        return max((result.moved_in for result in self.results.values()), default=0)
+
+    def moves(self) -> list[str]:
+        """The final marks that were changed by the last regrade that changed any."""
+        last = self.last_move
+        return sorted(r.moved for r in self.results.values() if last and r.moved_in == last)
 
     def graded_files(self, result: Result) -> dict[str, bytes]:
         """The content of the graded file for each notebook."""
@@ -151,12 +132,19 @@ class ResultsFolder:
         blank = Ledger(student_folder(self.path, student), attempts.Record(student))
         return self.ledgers.setdefault(student, blank)
 
-    def retire(self, student: str) -> None:
-        """For a "student" who turned out to be several."""
-        folder = self.ledgers.pop(student).folder
-        (self.path / "history").mkdir(exist_ok=True)
-        folder.rename(self._in_history(folder.name, ""))
-        self.results.pop(student, None)
+    def drop_withdrawn(self) -> None:
+        """One with no attempt left is no student. A divided folder stays, to be chosen again."""
+        for student, ledger in list(self.ledgers.items()):
+            if ledger.current:
+                continue
+            _remove_pages(ledger.folder)
+            if self.results.pop(student, None):
+                self.keep(ledger.folder / "result.json", f"{ledger.folder.name}-result")
+                (ledger.folder / "result.json").unlink()
+            if all(entry.part_of for entry in ledger.record.entries):
+                (self.path / "history").mkdir(exist_ok=True)
+                ledger.folder.rename(self._in_history(ledger.folder.name, ""))
+                del self.ledgers[student]
 
     def keep(self, path: Path, stem: str) -> None:
         files.write(self._in_history(stem, path.suffix), path.read_bytes())
@@ -164,6 +152,41 @@ class ResultsFolder:
     def _in_history(self, stem: str, suffix: str) -> Path:
         names = (self.path / "history" / f"{stem}-{number}{suffix}" for number in count(1))
         return next(name for name in names if not name.exists())
+
+
+def content_of(ledger: Ledger, result: Result) -> str:
+    """Equal for results of one attempt in which the same files were graded."""
+    graded = [ledger.current[0].files[name] for name in result.files.values()]
+    return files.digest([entry.id for entry in ledger.current], graded)
+
+
+def _marks(result: Result) -> tuple[str, dict[str, float]]:
+    return result.status, {verdict.name: verdict.score for verdict in result.exercises}
+
+
+def _remove_pages(student: Path) -> None:
+    for name in ("feedback.html", "submission.py", "submission.ipynb"):
+        (student / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, make: bool = False) -> Iterator[None]:
+    """One command at a time has a results folder."""
+    if not (path / MARKER).exists():
+        if make:
+            _claim(path)
+        elif not any(path.glob("students/*/result.json")):
+            raise no_results(path)
+    lock = filelock.FileLock(path / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        print(f"Waiting for another command that uses {path}.", file=sys.stderr, flush=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _claim(path: Path) -> None:

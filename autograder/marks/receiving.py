@@ -1,33 +1,41 @@
 """Put one run's submissions into the results folder, each under the student it belongs to."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from autograder import progress
-from autograder.errors import UserError
 from autograder.intake import Attempt, Identity, id_key
-from autograder.marks import roster
+from autograder.marks import dividing
 from autograder.marks.attempts import Entry, Ledger
 from autograder.marks.folder import ResultsFolder
+from autograder.marks.remedies import choosing
 
 
 class Submission(Protocol):
     @property
     def student(self) -> str: ...
 
+    @property
+    def part_of(self) -> str: ...
+
     def load(self) -> list[Attempt]: ...
 
 
+@dataclass
+class Received:
+    students: dict[str, list[Entry]] = field(default_factory=dict)  # with what came for each
+    resubmitted: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
 def receive(
-    folder: ResultsFolder, submissions: Iterable[Submission], source: list[str], take_best: bool
-) -> dict[str, bool]:
-    """Each student of this run, and whether they have handed in again."""
+    folder: ResultsFolder, submissions: Iterable[Submission], take_best: bool = False
+) -> Received:
     identities = {student: result.identity for student, result in folder.results.items()}
     identities |= {student: ledger.identity for student, ledger in folder.ledgers.items()}
     known = {key: student for student, who in identities.items() for key in _keys(student, who)}
-    received = {}
+    received = Received()
     for submission in progress.bar(submissions, "Storing the work"):
         attempts = submission.load()
         keys = _keys(submission.student, attempts[-1].identity)
@@ -35,61 +43,58 @@ def receive(
         known |= dict.fromkeys(keys, student)
         if student in identities:
             attempts = [_still_known_as(identities[student], attempt) for attempt in attempts]
-        received[student] = folder.ledger(student).receive(attempts, source, take_best)
-    _retire_divided(folder, received)
+        whole = known.get(id_key(submission.part_of), submission.part_of)
+        _store(folder.ledger(student), attempts, whole, take_best, received)
+    dividing.withdraw_wholes(folder, received.students)
+    if take_best:
+        dividing.withdraw_parts(folder, received.students)
     return received
 
 
+def _store(
+    ledger: Ledger, attempts: list[Attempt], part_of: str, take_best: bool, received: Received
+) -> None:
+    """A new attempt counts, unless its source says that a stored one is later."""
+    had_work, brought, fresh = bool(ledger.current), list[Entry](), list[Entry]()
+    for attempt in attempts:
+        found = ledger.find(attempt)
+        entry = found or ledger.add(attempt, part_of)
+        if entry not in brought:
+            brought.append(entry)
+        # With a layout, a person says whose the files are, so an earlier ruling gives way.
+        if not found or (entry.withdrawn and (part_of or take_best)):
+            fresh.append(entry)
+
+    latest = [a for a in brought if not any(a.is_before(b) for b in ledger.entries)]
+    if any(entry in fresh for entry in latest):
+        ledger.choose(*latest)
+        if had_work:
+            received.resubmitted.append(ledger.student)
+    elif fresh:
+        ledger.save()
+    elif len(latest) == 1 and _is_passed_over(latest[0], ledger):
+        received.notes.append(
+            f"{ledger.student} came with files that were seen before, and another attempt still "
+            f"counts. To count these: {choosing(ledger.place(latest[0]))}"
+        )
+    for entry in brought if take_best else []:
+        ledger.allow_best(entry)
+    received.students.setdefault(ledger.student, []).extend(brought)
+
+
+def _is_passed_over(entry: Entry, ledger: Ledger) -> bool:
+    """With no time, it may be an old folder graded again, or a student who has changed back."""
+    return not (entry.order or entry.withdrawn or entry in ledger.current)
+
+
 def _still_known_as(who: Identity, attempt: Attempt) -> Attempt:
-    """A file that comes by email says nothing about its owner, who is still in the LMS."""
+    """A file that comes by email takes the place of the upload: its owner, and its time."""
     if attempt.identity.lms:
         return attempt
-    return replace(attempt, identity=replace(who, late=False, time=attempt.identity.time))
+    return replace(attempt, identity=replace(who, time=attempt.identity.time or who.time))
 
 
 def _keys(student: str, who: Identity) -> list[str]:
     """An LMS's number stays when a student's name changes."""
     is_numbered = who.lms in ("canvas", "brightspace") and who.lms_id
     return [id_key(student), f"{who.lms}/{who.lms_id}"] if is_numbered else [id_key(student)]
-
-
-def _retire_divided(folder: ResultsFolder, received: dict[str, bool]) -> None:
-    """Work that was held as one student's has come again, as that of several."""
-    brought = {
-        digest
-        for student in received
-        for entry in folder.ledgers[student].record.entries
-        for digest in entry.files.values()
-    }
-    for student, result in list(folder.results.items()):
-        if result.status == "held" and student not in received:
-            held = [pair for e in folder.ledgers[student].current for pair in e.files.items()]
-            notebooks = {digest for name, digest in held if ".ipynb" in name.lower()}
-            if (notebooks or {digest for _, digest in held}) <= brought:
-                folder.retire(student)
-
-
-def is_stored(path: Path, results: Path) -> bool:
-    """Whether a PATH names an attempt in this results folder."""
-    return path.resolve().is_relative_to(results.resolve() / "students")
-
-
-def choose(folder: ResultsFolder, path: Path) -> list[str]:
-    """Make a stored attempt the one that counts, for the student's partners too."""
-    ledger, entry = _stored(folder, path)
-    ledger.choose(entry)
-    groups = roster.match(folder.record.roster or [], folder.results.values()).groups
-    student = ledger.record.student
-    results = next((g.results for g in groups if student in [r.student for r in g.results]), [])
-    partners = [result.student for result in results if result.student != student]
-    for partner in partners:
-        folder.ledgers[partner].adopt(ledger, entry)
-    return [student, *partners]
-
-
-def _stored(folder: ResultsFolder, path: Path) -> tuple[Ledger, Entry]:
-    for ledger in folder.ledgers.values():
-        for entry in ledger.record.entries:
-            if path.resolve().is_relative_to(ledger.place(entry).resolve()):
-                return ledger, entry
-    raise UserError(f"{path} is not an attempt. They lie in students/<id>/attempts/.")

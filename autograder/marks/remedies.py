@@ -23,15 +23,20 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
         case Cause.ERROR:
             return grade()
         case Cause.SEVERAL_FILES:
-            command = grade(*standing.source or ["PATH"])
+            command = choosing(standing.attempt) if standing.attempt else grade("PATH")
             return f"{command} --layout files  # several students; for one: --layout folders"
         case Cause.SEVERAL_ATTEMPTS | Cause.PARTNERS:
-            return "  or  ".join(grade(short(attempt)) for attempt in standing.rivals)
+            return "  or  ".join(map(choosing, standing.rivals))
     new_file = f"{grade(f'./{standing.student}.ipynb')}  # a new file, under this name"
     earlier = [path for path in standing.attempts if path not in standing.rivals]
     if hold.cause is Cause.UNREADABLE and earlier:
-        return f"{new_file}  or, for the earlier attempt,  {grade(short(earlier[-1]))}"
+        return f"{new_file}  or, for the earlier attempt,  {choosing(earlier[-1])}"
     return new_file
+
+
+def choosing(attempt: Path) -> str:
+    """The command that makes a stored attempt count. It lies in RESULTS/students/ID/attempts/."""
+    return shlex.join(["boostlab", "grade", short(attempt), "--out", short(attempt.parents[3])])
 
 
 def _installing(lacks: str) -> str:

@@ -32,11 +32,11 @@ class Result:
     basis: dict[str, str] = field(default_factory=dict)  # hashes of all that the mark rests on
     assignment: str = ""
     files: dict[str, str] = field(default_factory=dict)  # the graded file for each notebook
-    content: str = ""  # a hash of those files
+    content: str = ""  # a hash of the attempt, and of which files those are
     answers: dict[str, str] = field(default_factory=dict)  # a hash for each question
     versions: dict[str, str] = field(default_factory=dict)  # of Python and the listed libraries
-    moved: str = ""  # how the mark last moved
-    moved_in: int = 0  # the number of the run in which it did
+    moved: str = ""  # how the final mark last moved
+    moved_in: int = 0  # counts the runs in which marks moved
 
     @classmethod
     def blank(cls, assignment: Assignment, student: str, identity: Identity) -> "Result":

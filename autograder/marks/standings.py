@@ -6,7 +6,8 @@ from pathlib import Path
 
 from autograder.intake import Identity
 from autograder.marks import roster
-from autograder.marks.final import Cause, Decisions, Final, Hold, final_mark
+from autograder.marks.decisions import Decisions
+from autograder.marks.final import Cause, Final, Hold, final_mark
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.result import Result
 from autograder.marks.roster import Group, Person
@@ -24,7 +25,7 @@ class Standing:
     final: Final
     partners: list[str] = field(default_factory=list)
     attempts: list[Path] = field(default_factory=list)  # the stored ones, as they came
-    source: list[str] = field(default_factory=list)  # the PATHs that the current one came from
+    attempt: Path | None = None  # the stored one that the result is of
     rivals: list[Path] = field(default_factory=list)  # those that a person must choose among
     keys: list[str] = field(default_factory=list)  # what the roster calls them
 
@@ -77,7 +78,7 @@ def of(folder: ResultsFolder, points: dict[str, float], decide: Decide = no_deci
     found.missing = [person for group in groups if not group.results for person in group.people]
     if folder.record.roster is not None:
         found.unmatched = sorted(result.student for result in matches.unmatched)
-    found.moved, found.ignored = folder.moves(), folder.record.ignored
+    found.ignored = folder.record.ignored
     return found
 
 
@@ -93,7 +94,7 @@ def _of_group(
     rivals = [ledger.place(entry) for ledger in ledgers for entry in ledger.current]
     contested = [ledger for ledger in ledgers if len(ledger.current) > 1]
     if contested:
-        message = folder.results[contested[0].record.student].message
+        message = folder.results[contested[0].student].message
         holds.append(Hold(Cause.SEVERAL_ATTEMPTS, message))
     elif not all(_is_same_work(result, group.results[0]) for result in group.results):
         uploaders = " and ".join(result.student for result in group.results)
@@ -107,8 +108,9 @@ def _of_group(
         standing.partners = [other for other, _, _ in members if other != student]
         standing.rivals, standing.keys = rivals, group.keys.get(student, [])
         if ledger := folder.ledgers.get(student):
-            standing.attempts = [ledger.place(e) for e in ledger.record.entries]
-            standing.source = ledger.current[-1].source
+            standing.attempts = [ledger.place(entry) for entry in ledger.entries]
+        if ledger := folder.ledgers.get(result.student):
+            standing.attempt = ledger.place(ledger.current[0])
         standings.append(standing)
     return standings
 

@@ -40,6 +40,26 @@ class Release:
 
 
 def release(assignment: Assignment, check_only: bool = False) -> Release:
+    """One at a time in a course, and each clears up after one that was killed."""
+    with files.locked(assignment.root):
+        if not check_only:
+            _clear_up(assignment)
+        return _release(assignment, check_only)
+
+
+def _clear_up(assignment: Assignment) -> None:
+    for folder in (assignment.source, assignment.checks, assignment.release.parent):
+        files.remove_drafts(folder.rglob("*.part"))
+    for folder in _aside(assignment):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _aside(assignment: Assignment) -> list[Path]:
+    """Where the new and the old release lie while they are swapped."""
+    return [assignment.release.with_name(f".{assignment.name}.{age}") for age in ("new", "old")]
+
+
+def _release(assignment: Assignment, check_only: bool) -> Release:
     """A plain assignment is released as nbgrader would release it, so a failed proof is a note."""
     assignment.require_python()
     sources = {name: copy.deepcopy(each.content) for name, each in assignment.notebooks.items()}
@@ -201,10 +221,7 @@ def _unzipped(assignment: Assignment) -> dict[str, bytes]:
 
 
 def _swap(assignment: Assignment, released: dict[str, bytes]) -> None:
-    folder = assignment.release
-    new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
-    for leftover in (new, old):
-        shutil.rmtree(leftover, ignore_errors=True)
+    folder, (new, old) = assignment.release, _aside(assignment)
     for name, data in released.items():
         files.write(new / name, data)
     if folder.exists():

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median
 
+from autograder.marks import moves
 from autograder.marks.final import Cause
 from autograder.marks.remedies import short
 from autograder.marks.standings import Class, Standing
@@ -58,9 +59,9 @@ def published(students: Class, notes: Sequence[str]) -> list[str]:
 
 
 def changes(before: Class, after: Class, students: Collection[str]) -> list[str]:
-    old = {each.student: _mark(each) for each in before.standings}
+    old = {each.student: moves.text(each.final.score) for each in before.standings}
     moved = [
-        f"{s.student}: {_change(old[s.student], _mark(s))}"
+        f"{s.student}: {_change(old[s.student], moves.text(s.final.score))}"
         for s in after.standings
         if s.student in students
     ]
@@ -69,10 +70,6 @@ def changes(before: Class, after: Class, students: Collection[str]) -> list[str]
 
 def _change(old: str, new: str) -> str:
     return f"still {new}" if old == new else f"{old} -> {new}"
-
-
-def _mark(standing: Standing) -> str:
-    return "held" if standing.final.score is None else f"{standing.final.score:g}"
 
 
 def _one(standing: Standing) -> list[str]:

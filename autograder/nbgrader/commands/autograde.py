@@ -25,7 +25,6 @@ from autograder.marks.folder import ResultsFolder
 from autograder.marks.standings import Standing
 from autograder.nbgrader.commands import steps
 from autograder.nbgrader.gradebook.book import Book, student_id
-from autograder.nbgrader.gradebook.stamps import Stamps
 
 RESULTS = Path("results", "nbgrader")  # in the course
 
@@ -46,6 +45,7 @@ class Submitted:
     folder: Path
     assignment: str
     handouts: list[Handout]
+    part_of: str = ""
 
     @property
     def student(self) -> str:
@@ -76,7 +76,7 @@ def start(app: Autograde) -> None:
 
 def _autograde(app: Autograde, course: Course, assignment: Assignment, book: Book) -> list[str]:
     """Returns what makes the run a failure. Unreadable work does not."""
-    linked, problems = Stamps(book, assignment.name).folders(), []
+    linked, problems = steps.followed_folders(course, book, assignment), []
     usual = next(iter(linked.values()), None) or _default_folder(course, assignment)
     by_folder: dict[Path, list[Submitted]] = defaultdict(
         list, {path: [] for path in linked.values()}
@@ -96,8 +96,8 @@ def _autograde(app: Autograde, course: Course, assignment: Assignment, book: Boo
         if app.coursedir.assignment_id == assignment.name:
             raise UserError(f"There is no work to grade in {where}, and none is stored.")
     for path, works in by_folder.items():
-        with ResultsFolder.open(path, assignment.name) as folder:
-            problems += _grade(app, publishing.Publisher(folder, course, book), works)
+        with publishing.using(path, course, book, make_for=assignment.name) as publisher:
+            problems += _grade(app, publisher, works)
     return problems
 
 
@@ -106,29 +106,27 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
     assert course
     publishing.record_course(folder, course)
     folder.save()
-    runs, source = folder.record.runs, [app.coursedir.submitted_directory]
     for work in works:
         if app.force or _is_new(publisher, work):
             app.notebooks = sorted(map(str, work.folder.glob("*.ipynb")))
             app.run_pre_convert_hook()
-    received = receiving.receive(folder, works, source, take_best=False)
+    received = receiving.receive(folder, works)
 
     def is_asked(student: str, who: Identity) -> bool:
-        return student in received or _is_asked(app, student_id(student, who))
+        return student in received.students or _is_asked(app, student_id(student, who))
 
-    asked = [
-        student for student, each in folder.ledgers.items() if is_asked(student, each.identity)
-    ]
+    asked = [each.student for each in folder.with_work if is_asked(each.student, each.identity)]
     options = replace(_options(app), secrets=publisher.secrets)
     graded = batch.update(course, folder, options, again=asked if app.force else [])
-    everyone = publisher.publish(add=lambda standing: standing.student in received)
+    everyone = publisher.publish(add=lambda standing: standing.student in received.students)
     standings = [standing for standing in everyone.standings if standing.student in asked]
     for standing in standings:
         _log(app, standing, standing.student in graded)
         if standing.student in graded:
             _finish(app, publisher, student_id(standing.student, standing.identity))
-    steps.warn(app, [f"Handed in again: {student}" for student in received if received[student]])
-    steps.warn(app, [*(f"Moved: {move}" for move in folder.moves(runs)), *publisher.notes])
+    steps.warn(app, [f"Handed in again: {student}" for student in received.resubmitted])
+    steps.warn(app, [*(f"Moved: {move}" for move in publisher.moved), *received.notes])
+    steps.warn(app, publisher.notes)
     return [f"{s.student}: {s.result.message}" for s in standings if s.result.status == "error"]
 
 

@@ -2,16 +2,23 @@
 
 import csv
 import io
+import shlex
+from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from nbgrader import api
 from nbgrader.plugins import ExportPlugin
 
-from autograder import files
+from autograder import files, publishing
+from autograder.course import Course
+from autograder.marks.remedies import short
 from autograder.marks.standings import Standing
 from autograder.nbgrader.commands import steps
-from autograder.nbgrader.gradebook.book import Book
+from autograder.nbgrader.gradebook import folders
+from autograder.nbgrader.gradebook.book import Book, student_id
 from autograder.nbgrader.gradebook.stamps import Stamps
+from autograder.reports.pages import counted
 from autograder.sheet import defused
 
 COLUMNS = [
@@ -29,20 +36,50 @@ class WithoutHeld(ExportPlugin):
         writer.writerow(COLUMNS)
         with steps.reported(app, SystemExit), Book(app.coursedir, app.config) as book:
             course = steps.course_of(app)
-            ours = {assignment.name: assignment for assignment in steps.ours(course, "*")}
+            standings: dict[str, dict[str, Standing]] = defaultdict(dict)
+            elsewhere: dict[str, set[str]] = defaultdict(set)
+            for assignment in steps.ours(course, "*"):
+                if self._is_asked(name := assignment.name):
+                    standings[name] = steps.settle(app, course, book, assignment)
+                    elsewhere[name] = self._not_exported(course, book, name, standings[name])
             for stored in book.gradebook.assignments:
-                if not self.assignment or stored.name in map(str, self.assignment):
-                    assignment = ours.get(stored.name)
-                    standings = steps.settle(app, course, book, assignment) if assignment else {}
-                    writer.writerows(self._rows(book, stored, standings))
+                if self._is_asked(name := stored.name):
+                    writer.writerows(self._rows(book, stored, standings[name], elsewhere[name]))
             files.write(Path(self.to or "grades.csv"), text.getvalue())
         self.log.info("Exported grades to %s", self.to or "grades.csv")
 
+    def _is_asked(self, assignment: str) -> bool:
+        return not self.assignment or assignment in map(str, self.assignment)
+
+    def _not_exported(
+        self, course: Course, book: Book, assignment: str, exported: Collection[str]
+    ) -> set[str]:
+        """Those who have a result that the gradebook lacks. It may be a trial, so it stays out."""
+        found = set()
+        followed = folders.of_students(book, assignment).values()
+        for path in [path for path in folders.known(book, assignment) if path not in followed]:
+            with publishing.using(path, course, book) as publisher:
+                standings = publisher.standings().standings
+            students = {student_id(each.student, each.identity) for each in standings}
+            if students := students.difference(exported):
+                command = shlex.join(["boostlab", "export", "nbgrader", "--results", short(path)])
+                count = counted(len(students), "student")
+                line = (
+                    f"Left out: {short(path)} has {count} in {assignment} that the gradebook lacks"
+                )
+                steps.warn(self, [f"{line}. To add them: {command}"])
+                found |= students
+        return found
+
     def _rows(
-        self, book: Book, assignment: api.Assignment, standings: dict[str, Standing]
+        self,
+        book: Book,
+        assignment: api.Assignment,
+        standings: dict[str, Standing],
+        elsewhere: set[str],
     ) -> list[list]:
         rows, submissions = [], {each.student_id: each for each in assignment.submissions}
-        stamped = Stamps(book, assignment.name).known
+        ours = {id for id, stamp in Stamps(book, assignment.name).known.items() if stamp.basis}
         for student in book.gradebook.students:
             if self.student and student.id not in map(str, self.student):
                 continue
@@ -54,8 +91,10 @@ class WithoutHeld(ExportPlugin):
                 steps.warn(self, [f"Left out: {steps.held_line(student.id, standing)}"])
                 continue
             is_ungraded = not (submission and submission.notebooks)
+            if student.id in elsewhere and is_ungraded:
+                continue
             has_work = book.folder("submitted", student.id, assignment.name).exists()
-            if not standing and (student.id in stamped or (has_work and is_ungraded)):
+            if not standing and (student.id in ours or (has_work and is_ungraded)):
                 steps.warn(self, [f"Left out: {student.id} has work, but no result. Grade it."])
                 continue
             score = standing.final.score if standing else max(0.0, raw - penalty)

@@ -7,6 +7,7 @@ from pathlib import Path
 from nbgrader.converters import GenerateAssignment
 from nbgrader.utils import find_all_files
 
+from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.nbgrader.commands import steps
@@ -34,6 +35,7 @@ def start(app: GenerateAssignment) -> None:
 
 def _refuse_solutions_in_other_files(app: GenerateAssignment, assignment: Assignment) -> None:
     """nbgrader copies them as they are, such as a script that is paired with the notebook."""
+    files.remove_drafts(assignment.source.rglob("*.part"))
     for name in find_all_files(str(assignment.source), [*app.coursedir.ignore, "*.ipynb"]):
         leaks.check_markers(name, Path(name).read_bytes())
 

@@ -14,10 +14,10 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.intake.names import printable
-from autograder.marks.folder import ResultsFolder
+from autograder.marks.following import Followed
 from autograder.marks.standings import Standing
+from autograder.nbgrader.gradebook import folders
 from autograder.nbgrader.gradebook.book import Book, student_id
-from autograder.nbgrader.gradebook.stamps import Stamps
 from autograder.sandbox.launchers.launcher import CannotConfine
 
 
@@ -59,16 +59,28 @@ def left_to_nbgrader(course: Course, pattern: str) -> list[str]:
     return [name for name in names if fnmatchcase(name, os.path.normpath(pattern or "*"))]
 
 
+def followed_folders(course: Course, book: Book, assignment: Assignment) -> dict[str, Path]:
+    """The results folder of each student in the gradebook, by its id.
+
+    A gradebook that has replaced another knows of no folder, so each folder is asked too.
+    """
+    for path in folders.known(book, assignment.name):
+        followed = Followed.read(path)
+        if followed.revision and not folders.is_followed(book, assignment.name, followed):
+            with publishing.using(path, course, book):  # which stops if marks are at stake
+                pass
+    return folders.of_students(book, assignment.name)
+
+
 def settle(app: Any, course: Course, book: Book, assignment: Assignment) -> dict[str, Standing]:
     """Bring the gradebook up to date from its results folders. Returns everyone, by its ids."""
-    found, folders = {}, Stamps(book, assignment.name).folders()
-    for path in dict.fromkeys(folders.values()):
+    found, linked = {}, followed_folders(course, book, assignment)
+    for path in dict.fromkeys(linked.values()):
 
         def belongs(standing: Standing, path: Path = path) -> bool:
-            return folders.get(student_id(standing.student, standing.identity), path) == path
+            return linked.get(student_id(standing.student, standing.identity), path) == path
 
-        with ResultsFolder.open(path) as folder:
-            publisher = publishing.Publisher(folder, course, book)
+        with publishing.using(path, course, book) as publisher:
             publisher.catch_up()
             for standing in filter(belongs, publisher.publish(add=belongs).standings):
                 found[student_id(standing.student, standing.identity)] = standing

@@ -1,7 +1,9 @@
 """A course's gradebook and nbgrader folders, wherever its config puts them."""
 
+import os
 import re
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -11,23 +13,34 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import scoped_session
 from traitlets.config import Config
 
 from autograder import files
 from autograder.errors import UserError
 from autograder.intake import Identity
 from autograder.intake.tree import Refused, open_plain
-from autograder.nbgrader.gradebook import find_alembic
+from autograder.nbgrader import find_alembic, settings
 from autograder.nbgrader.stock import config as configuration
 
 _ODD = re.compile(r"""[,"'<>&*?\[\]/\\\n]|^[=+\-@.]""")
+# By what SQLite, PostgreSQL and MySQL say.
+_FULL = re.compile("is full|No space left", re.I)
+_REMEDIES = {
+    "no such (column|table)|no column|does not exist|Unknown column": (
+        "If an older nbgrader made it, keep a copy and run: nbgrader db upgrade"
+    ),
+    "locked": "Another program is writing to it. Run the same command again.",
+    "I/O error": "The disk may be full, or over your quota.",
+    "not a database|malformed": "Put back a copy of it.",
+}
 
 
 class Book:
     def __init__(self, directory: CourseDirectory, config: Config) -> None:
         self.directory, self.config, self.root = directory, config, Path(directory.root).resolve()
-        with configuration.using(self.root):
-            late = AssignLatePenalties(config=config, log=configuration.QUIET)
+        with settings.using(self.root):
+            late = AssignLatePenalties(config=config, log=settings.QUIET)
             late.init_plugin()
             url = make_url(directory.db_url)
         self.late_policy = late.plugin_inst
@@ -40,29 +53,44 @@ class Book:
     def of(cls, root: Path) -> Self:
         return cls(*configuration.load(root))
 
+    def __str__(self) -> str:
+        return str(self.file or self.url)  # which hides a password
+
     @property
     def exists(self) -> bool:
         return self.file is None or self.file.exists()
 
-    def __enter__(self) -> Self:
+    @cached_property
+    def gradebook(self) -> Gradebook:
+        """It is made if there is none."""
         find_alembic()
-        try:
-            self.gradebook = Gradebook(self.url, self.directory.course_id or "default_course")
-        except DatabaseError as error:
-            raise self._unusable(error) from None
-        self.db = self.gradebook.db
+        return Gradebook(self.url, self.directory.course_id or "default_course")
+
+    def make(self) -> None:
+        self.db.commit()
+
+    @property
+    def db(self) -> scoped_session:
+        return self.gradebook.db
+
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        self.gradebook.close()
+        if "gradebook" in vars(self):
+            self.gradebook.close()
         if isinstance(error, DatabaseError):
-            raise self._unusable(error) from None
+            raise self._unusable(str(error.orig)) from None
 
-    def _unusable(self, error: DatabaseError) -> UserError:
-        return UserError(
-            f"The gradebook {self.file or self.url} cannot be used: {error.orig}. If an older "
-            "nbgrader made it, keep a copy and run: nbgrader db upgrade"
-        )
+    def _unusable(self, cause: str) -> UserError:
+        if _FULL.search(cause):
+            return UserError.disk_full()
+        remedy = next((remedy for sign, remedy in _REMEDIES.items() if re.search(sign, cause)), "")
+        return UserError(f"The gradebook {self} cannot be used: {cause}. {remedy}".strip())
+
+    def link(self, results: Path) -> str:
+        """How the gradebook names a results folder."""
+        return Path(os.path.relpath(results.resolve(), self.root)).as_posix()
 
     def folder(self, step: str, student: str, assignment: str) -> Path:
         name = getattr(self.directory, f"{step}_directory")

@@ -16,7 +16,7 @@ from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.nbgrader.gradebook.book import Book
-from autograder.nbgrader.stock.config import QUIET
+from autograder.nbgrader.settings import QUIET
 from autograder.nbgrader.stock.schema import UpgradeMetadata
 
 DROPPED = "dropped-marks.txt"

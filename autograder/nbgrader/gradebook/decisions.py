@@ -10,10 +10,11 @@ from nbgrader.utils import parse_utc
 
 from autograder.assignment import Assignment
 from autograder.intake import Identity
-from autograder.marks.final import Decisions, Mark
+from autograder.marks.decisions import Answer, Decisions, Mark
+from autograder.marks.following import Entered
 from autograder.marks.result import Result
 from autograder.nbgrader.gradebook.book import Book, student_id
-from autograder.nbgrader.gradebook.stamps import Answer, Stamp, Stamps
+from autograder.nbgrader.gradebook.stamps import Stamps
 
 
 class Decided:
@@ -28,6 +29,9 @@ class Decided:
         self.submissions = {
             each.student_id: each for each in (stored.submissions if stored else [])
         }
+        notebooks = stored.notebooks if stored else []
+        cells = [(n.name, cell) for n in notebooks for cell in [*n.grade_cells, *n.task_cells]]
+        self.shown_points = {self.names.get((n, cell.name)): cell.max_score for n, cell in cells}
         typed = api.Grade.manual_score.is_not(None) | (api.Grade.extra_credit != 0)
         self.grades = self._rows(api.Grade, typed)
         self.comments = self._rows(api.Comment, api.Comment.manual_comment != "")
@@ -55,10 +59,7 @@ class Decided:
         id, found = student_id(student, who), Decisions()
         for cell, grade in self.grades[id].items():
             if name := self.names.get(cell):
-                typed = grade.manual_score, grade.extra_credit
-                given_on = self.stamp(id, result).given_on(name, typed, grade.needs_manual_grade)
-                stands = given_on is None or given_on.is_same(Answer.of(result, name))
-                found.marks[name] = Mark(grade.manual_score, grade.extra_credit or 0, stands)
+                found.marks[name] = self._mark(id, result, name, grade)
         for (notebook, grade_id), comment in sorted(self.comments[id].items()):
             if notebook in self.assignment.notebooks:
                 name = self.assignment.notebooks[notebook].prefix + grade_id
@@ -71,13 +72,56 @@ class Decided:
         found.penalty = penalty
         return found
 
-    def stamp(self, student: str, result: Result) -> Stamp:
-        """Where nbgrader itself graded the work that is shown, only its time tells what it was."""
-        stamp, submission = self.stamps.get(student), self.submissions.get(student)
-        shown = submission.timestamp if submission and not stamp.basis else None
-        if shown and shown != self.handed_in(student, result):
-            return Stamp(content=str(shown))
-        return stamp
+    def _mark(self, student: str, result: Result, question: str, grade: api.Grade) -> Mark:
+        then, now = self.given_on(student, result, question, grade), self.answer(result, question)
+        former_points = None if then.has_same_points(now) else then.points
+        return Mark(
+            grade.manual_score, grade.extra_credit or 0, not then.is_same_work(now), former_points
+        )
+
+    def points(self, result: Result) -> dict[str, float]:
+        """Of the assignment that graded this work, or else of today's."""
+        questions = {question.name: question.points for question in self.assignment.questions}
+        return questions | {verdict.name: verdict.max_score for verdict in result.exercises}
+
+    def answer(self, result: Result, question: str) -> Answer:
+        points = self.points(result)[question]
+        return Answer(result.content, result.answers.get(question, ""), points)
+
+    def given_on(self, student: str, result: Result, question: str, grade: api.Grade) -> Answer:
+        if stamped := self._stamped(student, question, grade):
+            return stamped
+        # nbgrader itself graded the work that was marked, so only its time tells what it was.
+        time = self.submissions[student].timestamp
+        is_this_work = time in (None, self.handed_in(student, result))
+        content = result.content if is_this_work else str(time)
+        return Answer(content, "", self.shown_points.get(question))
+
+    def _stamped(self, student: str, question: str, grade: api.Grade) -> Answer | None:
+        typed = grade.manual_score, grade.extra_credit
+        return self.stamps.get(student).given_on(question, typed, grade.needs_manual_grade)
+
+    def entered(self) -> list[Entered]:
+        """All that people have entered for this assignment, whichever folder has the student."""
+        found = [Entered("duedate", self.due.isoformat(" "))] if self.due else []
+        for student, submission in sorted(self.submissions.items()):
+            if submission.extension:
+                found.append(Entered("extension", submission.extension.total_seconds(), student))
+            for cell, grade in sorted(self.grades[student].items()):
+                name = self.names.get(cell, cell[1])
+                about = student, *cell, name, self._stamped(student, name, grade)
+                if grade.manual_score is not None:
+                    found.append(Entered("manual_score", grade.manual_score, *about))
+                if grade.extra_credit:
+                    found.append(Entered("extra_credit", grade.extra_credit, *about))
+            for cell, comment in sorted(self.comments[student].items()):
+                found.append(
+                    Entered("manual_comment", comment.manual_comment, student, *cell, cell[1])
+                )
+        for student, notebook in sorted(self.penalties):
+            if (points := self.penalty(student, notebook, due=None)) is not None:
+                found.append(Entered("late_submission_penalty", points, student, notebook))
+        return found
 
     def handed_in(self, student: str, result: Result) -> datetime | None:
         """In UTC. nbgrader's own reader also knows the names of time zones."""
@@ -90,7 +134,13 @@ class Decided:
                 time = receipt.decode("utf-8-sig").strip()
             if time:
                 return parse_utc(time)
-        return self.submissions[student].timestamp if student in self.submissions else None
+        return self.other_time(student)
+
+    def other_time(self, student: str) -> datetime | None:
+        """One that nbgrader or a person put into the gradebook. Ours is of some other attempt."""
+        if student not in self.submissions or self.stamps.get(student).is_timed:
+            return None
+        return self.submissions[student].timestamp
 
     def due_penalties(
         self, student: str, result: Result, scores: dict[str, float]

@@ -1,18 +1,51 @@
 """Enter marks, comments and extensions, as formgrader would store them."""
 
-from datetime import UTC, datetime
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
 
 from nbgrader.api import Comment, Grade, MissingEntry
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.marks.adjustments import Adjustment
-from autograder.nbgrader.gradebook.book import Book
+from autograder.marks.folder import ResultsFolder
+from autograder.marks.following import Entered
+from autograder.marks.standings import Class
+from autograder.nbgrader.gradebook import cells
+from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.nbgrader.gradebook.decisions import Decided
+from autograder.nbgrader.gradebook.recorder import Recorder
+from autograder.nbgrader.gradebook.stamps import Stamps
 from autograder.notebook.source import Question
 
+_AS_STORED: dict[str, Callable] = {
+    "duedate": datetime.fromisoformat,
+    "extension": lambda seconds: timedelta(seconds=seconds),
+}
 
-def adjust(book: Book, assignment: Assignment, student: str, adjustment: Adjustment) -> None:
-    """The student's work must be in the gradebook already. The caller commits."""
+
+def adjust(
+    book: Book,
+    assignment: Assignment,
+    folder: ResultsFolder,
+    students: Class,
+    adjustments: list[Adjustment],
+) -> list[str]:
+    """All of them or none. The work goes in first, so that each mark rests on today's answer."""
+    concerned = {student for each in adjustments for student in each.students}
+    standings = [each for each in students.standings if each.student in concerned]
+    notes = Recorder(Decided(book, assignment), folder).put(standings)
+    ids = {each.student: student_id(each.student, each.identity) for each in standings}
+    for adjustment in adjustments:
+        for student in adjustment.students:
+            _enter(book, assignment, ids[student], adjustment)
+    book.db.commit()
+    return notes
+
+
+def _enter(book: Book, assignment: Assignment, student: str, adjustment: Adjustment) -> None:
     question = adjustment.question
     where = question.notebook, assignment.name, student
     if adjustment.sets_points:
@@ -68,3 +101,43 @@ def extend(book: Book, assignment: Assignment, student: str, until: datetime) ->
         raise UserError(f"{until} UTC is before the due date, {due} UTC.")
     book.submission(student, assignment.name).extension = (until - due) or None
     book.db.commit()
+
+
+def restore(book: Book, assignment: Assignment, lost: list[Entered], results: Path) -> list[str]:
+    """Each mark comes back on the answer that it was given on. Returns the lines to print."""
+    _, notes = cells.prepare(book, assignment)
+    stamps, gone = Stamps(book, assignment.name), []
+    for each in lost:
+        try:
+            row = _row(book, assignment, each)
+        except MissingEntry:
+            gone.append(each)
+            continue
+        setattr(row, each.column, _AS_STORED.get(each.column, lambda value: value)(each.value))
+        if each.notebook:
+            stamp = stamps.get(each.student)
+            stamp.results = stamp.results or book.link(results)
+            stamp.basis = "restored"  # which is no result's, so the student is written again
+            if each.given_on:
+                stamp.earlier[each.question] = (row.manual_score, row.extra_credit), each.given_on
+                row.needs_manual_grade = True
+            stamps.put(each.student, stamp)
+    book.db.commit()
+    notes += [f"Not entered again, as its question is gone: {each}" for each in gone]
+    return [f"Entered again: {len(lost) - len(gone):,} decisions.", *notes]
+
+
+def _row(book: Book, assignment: Assignment, entered: Entered) -> Any:
+    """The one that has the column, which is added if need be."""
+    if not entered.student:
+        return book.gradebook.find_assignment(assignment.name)
+    submission = book.submission(entered.student, assignment.name)
+    if not entered.notebook:
+        return submission
+    entry = cells.entry(book, submission, entered.notebook)
+    if not entered.cell:
+        return entry
+    where = entered.cell, entered.notebook, assignment.name, entered.student
+    if entered.column == "manual_comment":
+        return book.gradebook.find_comment(*where)
+    return book.gradebook.find_grade(*where)

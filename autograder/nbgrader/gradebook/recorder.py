@@ -2,20 +2,21 @@
 
 import json
 import shutil
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cached_property
 
 from nbformat import NotebookNode
 from nbgrader.api import BaseCell, SubmittedNotebook
 
-from autograder import files
+from autograder import files, progress
 from autograder.marks.folder import ResultsFolder
+from autograder.marks.following import Followed
 from autograder.marks.result import BLANK, Result
 from autograder.marks.standings import Standing
-from autograder.nbgrader.gradebook import autograded, cells
+from autograder.nbgrader.gradebook import autograded, cells, folders
 from autograder.nbgrader.gradebook.book import student_id
 from autograder.nbgrader.gradebook.decisions import Decided
-from autograder.nbgrader.gradebook.stamps import Answer, Stamp, content_of
+from autograder.nbgrader.gradebook.stamps import Stamp
 from autograder.notebook.source import Notebook
 
 HANDED_IN = ("timestamp.txt", "submission_secret.txt")  # release_feedback needs both
@@ -25,7 +26,11 @@ class Recorder:
     def __init__(self, decided: Decided, folder: ResultsFolder) -> None:
         self.decided, self.folder, self.notes = decided, folder, list[str]()
         self.book, self.assignment, self.stamps = decided.book, decided.assignment, decided.stamps
-        self.link = self.stamps.link(folder.path)
+        self.link = self.book.link(folder.path)
+        self.links = {self.link}
+        former = Followed.read(folder.path).link
+        if former and not ResultsFolder.record_of(self.book.root / former):  # it has been renamed
+            self.links.add(former)
         self.version = files.digest([each.content for each in self.assignment.notebooks.values()])
 
     @cached_property
@@ -39,15 +44,37 @@ class Recorder:
         """By the id of the cell's row. Asking each grade for its name would take a query each."""
         return dict(self.book.db.query(BaseCell.id, BaseCell.name).all())
 
-    def follows(self, standing: Standing) -> bool:
-        """Whether the gradebook has this student's marks from this results folder."""
-        return self.stamps.get(student_id(standing.student, standing.identity)).results == self.link
+    def record(self, standings: list[Standing], add: Callable[[Standing], bool]) -> list[str]:
+        """Write those whose marks come from this folder, and those to `add`. Returns notes."""
+        for standing in progress.bar(standings, "Writing the gradebook"):
+            student = student_id(standing.student, standing.identity)
+            if self.stamps.get(student).results in self.links or add(standing):
+                self._put(student, standing)
+            elif standing.final.decided and not self.stamps.get(student).content:
+                self._tie(student, standing)
+        entered = Decided(self.book, self.assignment).entered()
+        folders.follow(self.book, self.assignment.name, self.folder.path, entered)
+        return self.notes
 
-    def put(self, standing: Standing) -> None:
+    def put(self, standings: list[Standing]) -> list[str]:
+        """Write these students, whichever folder their marks came from before. Returns notes."""
+        for standing in progress.bar(standings, "Writing the gradebook"):
+            self._put(student_id(standing.student, standing.identity), standing)
+        return self.notes
+
+    def _tie(self, student: str, standing: Standing) -> None:
+        """Marks that were given under stock nbgrader belong to this work from now on."""
+        if not any(mark.answer_changed for mark in standing.final.decided.values()):
+            result, shown = standing.result, self.decided.shown_points
+            points = {name: shown[name] for name in standing.final.points if name in shown}
+            self.stamps.put(
+                student, Stamp(content=result.content, answers=result.answers, points=points)
+            )
+            self.book.db.commit()
+
+    def _put(self, student: str, standing: Standing) -> None:
         """Only what has changed is written."""
-        student = student_id(standing.student, standing.identity)
-        result = standing.result
-        old = self.decided.stamp(student, result)
+        result, old = standing.result, self.stamps.get(student)
         if result.status == "error" and old.basis:
             return  # our own fault wipes out no marks
         basis, final = files.digest(self.version, result.basis), standing.final
@@ -57,18 +84,24 @@ class Recorder:
         is_current = is_there and old.basis == basis and student in self.decided.submissions
         if is_current and (old.final, old.results) == (shown, self.link):
             return
-        stamp = Stamp(self.link, basis, shown, content_of(result), result.answers)
+        stamp = Stamp(self.link, basis, shown, result.content, result.answers)
+        stamp.points = self.decided.points(result)
+        stamp.earlier = self._marks_on_earlier_answers(student, result)
+        stamp.penalties = self._penalties(student, standing)
+        time = self.decided.handed_in(student, result)
+        stamp.is_timed = bool(result.identity.time) or time != self.decided.other_time(student)
+
         templates = self.templates
         submission = self.book.submission(student, self.assignment.name, standing.identity.name)
-        submission.timestamp = self.decided.handed_in(student, result)
-        penalties = self._penalties(student, standing)
+        submission.timestamp = time
         for name, each in self.assignment.notebooks.items():
             entry = cells.entry(self.book, submission, name)
-            self._grades(entry, each, standing, old, stamp)
-            entry.late_submission_penalty = self.decided.penalty(student, name, penalties[name])
+            self._grades(entry, each, standing, stamp)
+            due = stamp.penalties[name]
+            entry.late_submission_penalty = self.decided.penalty(student, name, due)
             if stamp.content != old.content and (result.flags or result.status != "graded"):
                 entry.flagged = True
-        self.stamps.put(student, replace(stamp, penalties=penalties))
+        self.stamps.put(student, stamp)
         self.book.db.commit()
         if not is_current:
             self._write(student, result, templates)
@@ -77,8 +110,17 @@ class Recorder:
             self.book.folder("feedback", student, self.assignment.name), ignore_errors=True
         )
 
+    def _marks_on_earlier_answers(self, student: str, result: Result) -> dict:
+        found = {}
+        for cell, grade in self.decided.grades[student].items():
+            if name := self.decided.names.get(cell):
+                given_on = self.decided.given_on(student, result, name, grade)
+                if not given_on.is_same(self.decided.answer(result, name)):
+                    found[name] = (grade.manual_score, grade.extra_credit), given_on
+        return found
+
     def _grades(
-        self, entry: SubmittedNotebook, source: Notebook, standing: Standing, old: Stamp, new: Stamp
+        self, entry: SubmittedNotebook, source: Notebook, standing: Standing, stamp: Stamp
     ) -> None:
         result, final = standing.result, standing.final
         names = {question.grade_id: question.name for question in source.questions}
@@ -90,12 +132,8 @@ class Recorder:
             grade.auto_score = automatic.get(name, 0.0 if name in blank else None)
             if name in final.marks and typed == (None, None):  # a partner's mark
                 grade.auto_score = final.earned.get(name)
-            given_on = old.given_on(name, typed, grade.needs_manual_grade)
-            is_marked = grade.manual_score is not None or bool(grade.extra_credit)
-            if is_marked and given_on and not given_on.is_same(Answer.of(result, name)):
-                new.earlier[name] = typed, given_on
             is_waiting = grade.auto_score is None and grade.manual_score is None
-            grade.needs_manual_grade = is_waiting or name in new.earlier
+            grade.needs_manual_grade = is_waiting or name in stamp.earlier
         for comment in entry.comments:
             grade_id = self.grade_ids[comment.cell_id]
             is_blank = names.get(grade_id) in blank

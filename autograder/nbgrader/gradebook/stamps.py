@@ -4,14 +4,12 @@ nbgrader has no column for that, so it is kept in a table of our own in the same
 """
 
 import json
-import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import msgspec
 from sqlalchemy import Column, MetaData, String, Table, Text
 
-from autograder.marks.result import Result
+from autograder.marks.decisions import Answer
 from autograder.nbgrader.gradebook.book import Book
 
 _TABLE = Table(
@@ -24,23 +22,6 @@ _TABLE = Table(
 Typed = tuple[float | None, float | None]  # a hand mark, and extra credit
 
 
-@dataclass(frozen=True)
-class Answer:
-    content: str  # a hash of the whole work
-    own: str  # a hash of the answer to one question, where it is known
-
-    @classmethod
-    def of(cls, result: Result, question: str) -> "Answer":
-        return cls(content_of(result), result.answers.get(question, ""))
-
-    def is_same(self, other: "Answer") -> bool:
-        return self.content == other.content or (bool(self.own) and self.own == other.own)
-
-
-def content_of(result: Result) -> str:
-    return result.content if result.status == "graded" else result.basis.get("submission", "")
-
-
 @dataclass
 class Stamp:
     results: str = ""  # the folder that this student's marks come from, by its path from the course
@@ -50,6 +31,8 @@ class Stamp:
     answers: dict[str, str] = field(default_factory=dict)
     earlier: dict[str, tuple[Typed, Answer]] = field(default_factory=dict)  # marks on past answers
     penalties: dict[str, float | None] = field(default_factory=dict)  # those due, by notebook
+    points: dict[str, float] = field(default_factory=dict)  # that each question carried
+    is_timed: bool = False  # the submission's timestamp is one that we wrote
 
     def given_on(self, question: str, typed: Typed, needs_review: bool) -> Answer | None:
         """Saving a mark in formgrader ends its review, even if the number stays the same."""
@@ -57,7 +40,9 @@ class Stamp:
             typed_then, answer_then = self.earlier[question]
             if typed_then == typed:
                 return answer_then
-        return Answer(self.content, self.answers.get(question, "")) if self.content else None
+        if not self.content:
+            return None
+        return Answer(self.content, self.answers.get(question, ""), self.points.get(question))
 
 
 class Stamps:
@@ -78,11 +63,3 @@ class Stamps:
         self.book.db.execute(_TABLE.delete().filter_by(**key))
         self.book.db.execute(_TABLE.insert().values(**key, stamp=json.dumps(stamp, default=vars)))
         self.known[student] = stamp
-
-    def link(self, results: Path) -> str:
-        return Path(os.path.relpath(results.resolve(), self.book.root)).as_posix()
-
-    def folders(self) -> dict[str, Path]:
-        """The results folder of each student whose folder is still there."""
-        paths = {student: self.book.root / s.results for student, s in self.known.items()}
-        return {student: path for student, path in paths.items() if (path / "students").is_dir()}

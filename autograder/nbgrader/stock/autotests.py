@@ -8,6 +8,7 @@ from nbgrader.preprocessors import InstantiateTests
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
+from autograder.nbgrader.settings import QUIET
 from autograder.nbgrader.stock import config
 
 
@@ -18,7 +19,7 @@ def written_out(assignment: Assignment, course: Path) -> dict[str, dict[str, str
     with chdir(course):
         for name, source in assignment.notebooks.items():
             notebook = nbformat.read(source.path, 4)
-            step = InstantiateTests(config=settings, log=config.QUIET)
+            step = InstantiateTests(config=settings, log=QUIET)
             try:
                 step.preprocess(notebook, resources)
             except Exception as error:

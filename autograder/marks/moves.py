@@ -1,0 +1,80 @@
+"""Tell how a regrade or a resubmission has moved each final mark, and why."""
+
+from dataclasses import dataclass, field
+
+from autograder import files, records
+from autograder.marks.basis import REASONS
+from autograder.marks.folder import ResultsFolder
+from autograder.marks.standings import Class, Standing
+
+FORMAT = 1
+NAME = "finals.json"
+MOST_QUESTIONS = 4  # that are named in one line
+
+
+@dataclass
+class Shown:
+    """One student's mark, as the pages show it."""
+
+    final: float | None
+    scores: dict[str, float]
+    automatic: float | None
+    basis: dict[str, str]
+    decisions: str  # a hash of the hand marks
+
+    @classmethod
+    def of(cls, standing: Standing) -> "Shown":
+        final, result = standing.final, standing.result
+        typed = [(name, mark.points, mark.extra) for name, mark in final.decided.items()]
+        return cls(final.score, final.earned, result.score, result.basis, files.digest(typed))
+
+
+@dataclass
+class Published:
+    students: dict[str, Shown] = field(default_factory=dict)
+
+
+def are_known(folder: ResultsFolder) -> bool:
+    return (folder.path / NAME).exists()
+
+
+def note(folder: ResultsFolder, students: Class) -> list[str]:
+    """Compare with the marks that were last published. Returns a line for each that moved."""
+    path, before, now = folder.path / NAME, Published(), Published()
+    if path.exists():
+        before = records.read(path, Published, FORMAT, "Delete it.")
+    run, lines = folder.last_move + 1, []
+    for standing in students.standings:
+        student, result = standing.student, standing.result
+        new = now.students[student] = Shown.of(standing)
+        is_own = result.student == student  # a partner who handed nothing in shares the line
+        if is_own and (old := before.students.get(student)) and (move := _movement(old, new)):
+            result.moved, result.moved_in = f"{student}: {move}", run
+            folder.write(result)
+            lines.append(result.moved)
+    if now != before or not path.exists():
+        records.write(path, now, FORMAT, indent=None)
+    return lines
+
+
+def _movement(old: Shown, new: Shown) -> str:
+    """Nothing, unless the work was graded again and a mark that counts has moved."""
+    was_regraded = (old.basis, old.automatic) != (new.basis, new.automatic)
+    before, after = old.scores, new.scores
+    names = [name for name in before if name in after and before[name] != after[name]]
+    if not was_regraded or (old.final == new.final and not names):
+        return ""
+    parts = [f"{name} {before[name]:g} -> {after[name]:g}" for name in names]
+    if len(parts) > MOST_QUESTIONS:
+        parts[MOST_QUESTIONS:] = ["..."]
+    detail = f" ({', '.join(parts)})" if parts else ""
+
+    changed = [key for key in old.basis if old.basis[key] != new.basis.get(key)]
+    why = [reason for key, reason in REASONS.items() if key in changed] or ["it was graded again"]
+    if old.decisions != new.decisions:
+        why.append("a hand mark changed")
+    return f"{text(old.final)} -> {text(new.final)}{detail}, as {' and '.join(why)}"
+
+
+def text(final: float | None) -> str:
+    return "held" if final is None else f"{final:g}"
