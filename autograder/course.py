@@ -82,17 +82,10 @@ class Course:
                 return assignment
         raise UserError(f"{self.root} has no assignment called {name}. It has: {names}.")
 
-    def answered_by(
-        self,
-        paths: list[Path] | Scan,
-        name: str | None,
-        likely: str | None = None,
-        skip: Path | None = None,
-    ) -> Assignment:
+    def answered_by(self, scan: Scan, name: str | None, likely: str | None = None) -> Assignment:
         """The one of this name, or else that the work answers. Of several, the `likely` one."""
         if name or len(self.assignments) < 2:
             return self.assignment(name)
-        scan = paths if isinstance(paths, Scan) else Scan(paths, self.handouts, skip)
         fitting = scan.assignments()
         if likely in (fitting or self.assignments):
             return self.assignment(likely)

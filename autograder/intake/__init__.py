@@ -5,14 +5,7 @@ from autograder.intake.choice import Ambiguous, Choice, Copy, choose
 from autograder.intake.handouts import Handout
 from autograder.intake.ids import id_key, student_id
 from autograder.intake.lms import with_original_names
-from autograder.intake.search import (
-    Intake,
-    Scan,
-    Submission,
-    answered_instead,
-    find,
-    one_student,
-)
+from autograder.intake.search import Intake, Scan, Submission, one_student
 from autograder.intake.splitting import divide
 
 __all__ = [
@@ -25,10 +18,8 @@ __all__ = [
     "Intake",
     "Scan",
     "Submission",
-    "answered_instead",
     "choose",
     "divide",
-    "find",
     "id_key",
     "one_student",
     "student_id",

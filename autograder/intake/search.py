@@ -93,22 +93,6 @@ class Scan:
         return Intake(submissions, sorted(ignored))
 
 
-def find(
-    paths: Sequence[Path],
-    assignment: str,
-    handouts: Sequence[Handout],
-    layout: str | None = None,
-    skip: Path | None = None,
-) -> Intake:
-    return Scan(paths, handouts, skip).students(assignment, layout)
-
-
-def answered_instead(
-    paths: Sequence[Path], assignment: str, handouts: Sequence[Handout], skip: Path | None = None
-) -> list[str]:
-    return Scan(paths, handouts, skip).answered_instead(assignment)
-
-
 def one_student(
     path: Path, assignment: str, handouts: Sequence[Handout], identity: Identity = _NOBODY
 ) -> Attempt:
