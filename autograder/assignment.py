@@ -1,28 +1,22 @@
 """One assignment of a course: its folders, its solutions, and what its notebooks ask for."""
 
-import ast
 import json
-import re
-import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-import boostlab
-from autograder import files
+from autograder import files, importing, solutions
 from autograder.errors import UserError
 from autograder.intake import Handout
+from autograder.notebook.originals import Originals
 from autograder.notebook.source import Notebook, Question
 from autograder.settings import Settings
-from boostlab.cells import Cell
 from boostlab.lab import OWN_MODULES
 from boostlab.loading import rule_kinds
 from boostlab.program import Program
 
 PARTS = ("source", "solutions", "checks", "release")  # each has a folder for every assignment
-_OWN_IMPORT = re.compile(r"(?m)^from (?:\.|solutions\b)[\w.]* import (?:\([^)]*\)|.*)")
 
 
 class Assignment:
@@ -44,22 +38,8 @@ class Assignment:
         for part in PARTS:
             files.copy_folder(self.root / part / self.name, root / part / (name or self.name))
 
-    @contextmanager
-    def at_hand(self) -> Iterator[None]:
-        """Meanwhile, solutions and checks can read and import what a notebook can."""
-        before = set(sys.modules)
-        sys.path.append(str(self.source))
-        boostlab.__path__.insert(1, str(self.source / OWN_MODULES))
-        try:
-            with chdir(self.source):
-                yield
-        finally:
-            sys.path.remove(str(self.source))
-            del boostlab.__path__[1]
-            for name in sys.modules.keys() - before:  # another assignment's may have the same name
-                file = getattr(sys.modules[name], "__file__", None) or ""
-                if Path(file).is_relative_to(self.source):
-                    del sys.modules[name]
+    def at_hand(self) -> AbstractContextManager[None]:
+        return importing.working_in(self.source)
 
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:
@@ -105,6 +85,11 @@ class Assignment:
         return self.checks / "given" if self.is_plain else self.release
 
     @cached_property
+    def originals(self) -> dict[str, Originals]:
+        """For each notebook, what students' cells are aligned with."""
+        return {name: Originals(each, self.given) for name, each in self.notebooks.items()}
+
+    @cached_property
     def questions(self) -> list[Question]:
         found = [question for each in self.notebooks.values() for question in each.questions]
         for name, count in Counter(question.name for question in found).items():
@@ -130,27 +115,10 @@ class Assignment:
 
     @cached_property
     def solutions(self) -> Program:
-        """The solution modules, read as one notebook. They are never imported by name."""
-        cells, names = [], []
-        for path in files.matching(self.solution_folder, "*.py"):
-            text = files.read_python(path)
-            body = ast.parse(text).body
-            names += [n.name for n in body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
-            text = _OWN_IMPORT.sub(lambda found: "\n" * found[0].count("\n"), text)
-            cells.append(Cell(text, place=path.relative_to(self.root).as_posix()))
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise UserError(f"{self.solution_folder} defines {twice[0]} twice. Keep one.")
-        return Program(cells, names)
+        return solutions.read(self.solution_folder, self.root)
 
     def solution(self, name: str) -> str:
-        """The text of one function or class, up to the comment that may close it."""
-        at = self.solutions.answers[name]
-        _, first, source = self.solutions.step(at)
-        lines = self.solutions.cells[at].source.split("\n")[first - 1 :]
-        end = source.count("\n") + 1
-        while end < len(lines) and lines[end][:1] in ("", " ", "\t"):
-            end += 1
-        return "\n".join(lines[:end]).rstrip()
+        return solutions.text_of(self.solutions, name)
 
     @cached_property
     def functions(self) -> list[str]:

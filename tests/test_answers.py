@@ -212,9 +212,15 @@ def test_notebook_habits_inside_an_answer_cost_nothing(mark, habit):
 
 
 def test_an_answer_that_rests_on_thousands_of_statements_is_refused():
-    program = Program([Cell("EPS = 0\n" + "EPS = EPS + 0\n" * 5_000), Cell(USES_EPS)], [ALPHA])
-    with pytest.raises(Unreadable, match="too many other statements"):
+    program = Program([Cell("EPS = 0\n" + "EPS = EPS + 0\n" * 6_000), Cell(USES_EPS)], [ALPHA])
+    with pytest.raises(Unreadable, match="more than 5,000 other statements"):
         program.needed(ALPHA)
+
+
+def test_an_answer_that_rests_on_hundreds_of_changes_to_one_variable_is_graded(mark):
+    changes = "".join(f"S['c{n}'] = S['c{n - 1}']\n" for n in range(1, 400))
+    before = ["S = {'c0': 1e-10}", changes, "EPS = S['c399']"]
+    assert mark(with_cells(before=before, compute_alpha=USES_EPS)).lost == {}
 
 
 @settings(max_examples=150, derandomize=True, database=None, deadline=None)

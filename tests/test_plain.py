@@ -228,7 +228,7 @@ def test_definitions_before_a_crash_in_their_cell_are_kept(plain):
 
 
 def without_metadata(cells):
-    return [each | {"metadata": {}} for each in cells]
+    return [each | {"metadata": {}, "id": ""} for each in cells]
 
 
 def split(cells):
@@ -246,6 +246,7 @@ DAMAGE = {
     "a spare stub": lambda cells: [*cells[:2], released("basics")["cells"][1], *cells[2:]],
     "split": split,
     "markdown": lambda cells: [c | {"cell_type": "markdown"} for c in cells],
+    "only ids": lambda cells: [c | {"metadata": {}} for c in cells],
     "no metadata": without_metadata,
     "no metadata and no tests": lambda cells: without_metadata(cells[1::2]),
     "no metadata, reversed functions": lambda cells: without_metadata(
@@ -352,7 +353,18 @@ def test_confirming_uses_up_no_iterator_and_runs_a_cell_once_more_at_most(plain,
 def test_the_protected_tests_are_known(plain):
     protection = plain.protection()
     assert all(is_protected for name, is_protected in protection.items() if "basics/" in name)
-    assert not any(protection[f"rich/{name}"] for name in ("callback", "frame", "mock", "deleted"))
+    assert protection["rich/frame"]
+    assert not any(protection[f"rich/{name}"] for name in ("callback", "mock", "deleted"))
+
+
+def test_a_test_whose_answers_may_be_too_large_to_pass_on_is_not_protected(tmp_path):
+    cells = [
+        answer("big", "def big():\n    return 'x' * 5_000_000"),
+        asserts("on", 1, "assert big()"),
+    ]
+    notebook = as_notebook(cells)
+    with course(tmp_path, {"big": (notebook, notebook)}) as judge:
+        assert judge.protection() == {"on": False}
 
 
 def test_a_hidden_test_cannot_be_smuggled_into_a_later_message(plain):
@@ -381,6 +393,13 @@ def test_a_failure_names_its_line(plain):
 def test_a_library_that_an_answer_needs_holds_the_student(plain):
     verdicts = marked(plain, work(count="import no_sympy\ncount = no_sympy.Integer(3)"))
     assert {name: v.lacks for name, v in verdicts.items() if v.lacks} == {"on_count": "no_sympy"}
+
+
+@pytest.mark.parametrize("line", ["from mine import *", "from mine import double", "%run mine.py"])
+def test_a_stub_that_a_failed_import_would_have_replaced_holds_the_student(plain, line):
+    notebook = work(double=f"def double(x):\n    raise NotImplementedError()\n{line}")
+    verdicts = marked(plain, notebook, files={"mine.py": b"import no_sympy"})
+    assert {name: v.lacks for name, v in verdicts.items() if v.lacks} == {"on_double": "no_sympy"}
 
 
 REFUSED = {

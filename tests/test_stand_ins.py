@@ -142,6 +142,38 @@ def test_a_second_bug_is_charged_and_holds_nobody(judge):
     assert not any(map(hold_of, found.values()))
 
 
+def with_own(addition, in_add="pass"):
+    """The wrong Bag, with more in its __init__."""
+    bag = BUGS["Bag"].replace("weigh=abs", "weigh=abs, start=0")
+    bag = bag.replace("set(), weigh", f"set(), weigh\n        {addition}")
+    return bag.replace("self.seen.add(item)", f"self.seen.add(item)\n        {in_add}")
+
+
+FILLED = SOLUTIONS["filled"]
+OWN_ADDITIONS = {
+    "an attribute": (
+        with_own("self.count = 0"),
+        FILLED.replace("bag.add(1)", "bag.add(1 + bag.count)"),
+    ),
+    "a keyword": (with_own("pass"), FILLED.replace("item * n", "item * n, start=0")),
+    "a further argument": (with_own("pass"), FILLED.replace("item * n", "item * n, 0")),
+    "a counter that stays at its default": (
+        with_own("pass", "self.count += 1") + "\n    count = 0",
+        FILLED.replace("append(5)", "append(5 * bag.count)"),
+    ),
+}
+
+
+@pytest.mark.parametrize("bag, filled", OWN_ADDITIONS.values(), ids=OWN_ADDITIONS)
+def test_an_answer_that_uses_more_of_a_wrong_class_than_ours_has_is_held(judge, bag, filled):
+    assert "it uses Bag" in failures(judge, Bag=bag, filled=filled)["filled"].doubt
+
+
+def test_an_addition_that_the_later_answer_does_not_use_holds_nobody(judge):
+    found = failures(judge, Bag=with_own("self.count = 0"), filled=FILLED.replace("5", "6"))
+    assert not any(map(hold_of, found.values()))
+
+
 def test_what_cannot_be_stood_in_for_holds_the_student(judge):
     found = failures(judge, adder=BUGS["adder"])
     assert [name for name, verdict in found.items() if hold_of(verdict)] == ["plus_two"]

@@ -1,35 +1,36 @@
-"""Mark the answers that have a `check` cell, on the stored cases."""
+"""Mark the answers that have a `check` cell: try each way on the cases, and keep the best."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from autograder.assignment import Assignment
-from autograder.grading import lacks, listing, ways
+from autograder.grading import lacks, remarks, ways
+from autograder.grading.evidence import Evidence, may_be_misfit
 from autograder.grading.runner import (
-    AsWritten,
-    Definitions,
+    NO_STAND_INS,
     Execution,
     Runner,
+    Setting,
     StandIns,
+    cell_step,
     statement_steps,
 )
-from autograder.grading.written import Written
-from autograder.notebook.source import Notebook, Question
+from autograder.grading.ways import WAYS, Replaced, Steps, Way, When
+from autograder.notebook.alignment import Alignment
+from autograder.notebook.source import Question
 from autograder.sandbox import requests, wire
-from autograder.sandbox.workspace import PACKAGES
 from boostlab.calls import OUT_OF_MEMORY, Outcome
 from boostlab.cases import Case, Cases
 from boostlab.clock import OUT_OF_TIME
-from boostlab.marking import RAISE_LEFT, Marking, blame_variables, not_started
+from boostlab.marking import RAISE_LEFT, Marking, not_started
 from boostlab.program import Program
 from boostlab.verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What one way comes to for one answer. Ways that come to the same are tried once."""
+    """What one way comes to for one answer."""
 
     name: str
     as_written: bool
@@ -46,107 +47,109 @@ class Run:
     plan: Plan
     marking: Marking
     verdict: Verdict
+    has_called_stand_ins: bool
 
 
 class Exercises:
-    """Those of one notebook of one submission."""
+    """Those of one notebook of one submission. `inputs` are each one's cases, as JSON."""
 
     def __init__(
         self,
         assignment: Assignment,
-        notebook: Notebook,
-        program: Program,
+        alignment: Alignment,
         execution: Execution,
-        inputs: dict[str, str],
+        inputs: Mapping[str, str],
     ) -> None:
-        self.inputs = inputs  # of each exercise's cases, as JSON
-        self.assignment, self.notebook = assignment, notebook
-        self.program, self.execution = program, execution
-        self.seconds = execution.sandbox.limits.seconds
-        self.definitions = Definitions(execution, self.seconds, [requests.Hurry()])
+        self.assignment, self.alignment, self.program = assignment, alignment, alignment.program
+        self.execution, self.inputs = execution, inputs
+        self.definitions = Runner(self._setting(requests.Reset(alignment.notebook.name)))
         self.slow: set[tuple[bool, str]] = set()  # code that hit a limit, as written or not
         self.failures: list[Run] = []
 
     @cached_property
-    def written(self) -> Written:
-        return Written(self.assignment, self.notebook, self.program)
+    def as_written(self) -> Runner:
+        setup = requests.Step("the setup cell", 1, self.alignment.notebook.setup, is_ours=True)
+        steps = [setup, *map(cell_step, self.alignment.written.cells)]
+        return Runner(self._setting(requests.OpenShell()), steps)
 
-    @cached_property
-    def as_written(self) -> AsWritten:
-        return AsWritten(self.execution, self.seconds, [requests.Hurry()], self.written.steps)
+    def _setting(self, start: requests.Reset | requests.OpenShell) -> Setting:
+        seconds = self.execution.sandbox.limits.seconds
+        return Setting(self.execution, start, seconds, skips_waiting=True)
 
-    @cached_property
-    def is_simple(self) -> bool:
-        """Whether running the notebook as written does no more than loading its definitions."""
-        own = [name for name in self.execution.files if name.partition("/")[0] not in PACKAGES]
-        has_modules = any(name.endswith(".py") for name in own)
-        return self.written.only_defines and not has_modules
-
-    def mark(self, question: Question, cases: Cases, failed: set[str]) -> Verdict:
-        at = self.program.answers.get(question.name)
-        if at is None or self.program.statements[at].is_stub:
-            return self._unwritten(question, cases)
-        best = self._best(question, cases, failed)
-        if best.verdict.status == "not started":  # yet the answer is more than its stub
-            best.verdict.status, best.verdict.hint = "failed", RAISE_LEFT
-            best.marking.explain(best.verdict, *best.marking.smallest, self.program.locate)
-        self._annotate(best, failed)
-        if best.verdict.status == "failed":
-            self.failures.append(best)
-        return best.verdict
+    def mark(self, question: Question, cases: Cases, failed: set[str]) -> Evidence:
+        name, best = question.name, self._best(question, cases, failed)
+        outcomes = best.marking.outcomes if best else []
+        if not best or self._is_not_started(best):
+            problem = (
+                "" if name in self.program.answers else f"No definition of `{name}` was found."
+            )
+            verdict = not_started(name, question.points, problem)
+            return Evidence(verdict, outcomes, self.program, [name])
+        verdict, plan = best.verdict, best.plan
+        if verdict.status == "not started":  # yet the answer is more than its stub
+            verdict.status, verdict.hint = "failed", RAISE_LEFT
+            best.marking.explain(verdict, *best.marking.smallest, self.program.locate)
+        if best.has_called_stand_ins:
+            remarks.on_stand_ins(verdict, self.assignment, plan.stand_ins.names, failed)
+        remarks.on_stopped(verdict, plan.program, plan.statements, self.definitions.stopped)
+        remarks.on_code(verdict, self.assignment, self.alignment, plan.program, cases.params)
+        if best.marking.passed:
+            return Evidence(verdict, outcomes, self.program, [name])
+        self.failures.append(best)
+        used = self._stand_ins(Replaced.FAILED, plan.program, name, failed)
+        raised = bool(used) and self._stand_ins_raise(best, used)
+        return Evidence(verdict, outcomes, self.program, [name], used, raised)
 
     def passes_with(self, cases: Cases, stand_ins: frozenset[str]) -> bool:
         plan = Plan(cases.name, False, StandIns(stand_ins), self.program)
-        return self._marking(plan, cases).passed
+        return self._run_all(plan, cases, 0).marking.passed
 
-    def _unwritten(self, question: Question, cases: Cases) -> Verdict:
-        """An answer may also come from `%run`, or from a module's `import *`."""
-        name, points, outcomes = question.name, question.points, []
-        if not self.is_simple:
-            run = self._run_all(Plan(name, True, StandIns(), self.program), question, cases)
-            outcomes = run.marking.outcomes
-            if not all(outcome.error for outcome in outcomes):
-                return run.verdict
-        if name in self.program.answers:
-            return not_started(name, points)
-        verdict = not_started(name, points, f"No definition of `{name}` was found.")
-        verdict.lacks = lacks.lacking(outcomes, self.program, self.execution.files)
-        return verdict
-
-    def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run:
-        is_fresh = not self.definitions.is_running
-        first = self._run_all(self._plan(ways.WAYS[0], question.name, failed), question, cases)
-        if first.marking.passed:
-            return first
-        plans = list(dict.fromkeys(self._plans(first, failed)))
-        best = self._better(first, [plan for plan in plans if plan != first.plan], question)
-        if is_fresh or best.marking.passed or best.marking.is_explained:
-            return best
-        self.definitions.close()  # other answers may have left their mark on the child
-        return self._better(best, [plan for plan in plans if not plan.as_written], question)
-
-    def _better(self, best: Run, plans: list[Plan], question: Question) -> Run:
-        for plan in plans:
-            if not best.marking.passed and self._differs(plan, best.marking):
-                best = max(best, self._run_all(plan, question, best.marking.cases), key=self._merit)
+    def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run | None:
+        """None if no way applies, as for a stub in a notebook that does nothing else."""
+        best, tried, is_shared = None, set[Plan](), self.definitions.is_running
+        for way in WAYS:
+            if not self._applies(way.when, question.name, best, is_shared):
+                continue
+            if way.steps is Steps.NEW_CHILD:
+                self.definitions.close()
+                tried.clear()
+            plan = self._plan(way, question.name, failed)
+            if plan not in tried and (not best or self._differs(plan, best.marking)):
+                run = self._run_all(plan, cases, question.points)
+                best = max(best, run, key=_merit) if best else run
+            tried.add(plan)
+            if best and best.marking.passed:
+                break
         return best
 
-    def _plans(self, first: Run, failed: set[str]) -> Iterator[Plan]:
-        # A name that is missing may be one that the answer looks up without naming it.
-        lost_name = any(each.kind in ("NameError", "KeyError") for each in first.marking.outcomes)
-        for way in ways.WAYS:
-            plan = self._plan(way, first.plan.name, failed)
-            if plan.as_written and self.is_simple and not lost_name:
-                plan = Plan(plan.name, False, plan.stand_ins, self.program)
-            yield plan
+    def _applies(self, when: When, name: str, best: Run | None, is_shared: bool) -> bool:
+        match when:
+            case When.DEFINED:
+                stars = [self.program.statements[i] for i in self.program.setters.get("*", [])]
+                return self.program.is_written(name) or any(s.kind == "import" for s in stars)
+            case When.UNEXPLAINED:
+                return is_shared and best is not None and not best.marking.is_explained
+            case When.CELLS_DO_MORE:
+                # A name that is missing may be one that the answer looks up without naming it.
+                kinds = {outcome.kind for outcome in best.marking.outcomes} if best else set()
+                if kinds & {"NameError", "KeyError"} or self.alignment.files.modules:
+                    return True
+                return not self.alignment.written.only_defines
 
-    def _plan(self, way: ways.Way, name: str, failed: set[str]) -> Plan:
-        program = self.written.before_check(name) if way.as_written else self.program
-        names = ways.stand_ins(way.replaced, program, name, self.assignment.before(name), failed)
-        return Plan(name, way.as_written, StandIns(names, way.mimic and bool(names)), program)
+    def _plan(self, way: Way, name: str, failed: set[str]) -> Plan:
+        as_written = way.steps is Steps.AS_WRITTEN
+        program = self.alignment.written.before_check(name) if as_written else self.program
+        names = self._stand_ins(way.replaced, program, name, failed)
+        mimic = bool(names) and way.replaced is Replaced.MIMICKED
+        return Plan(name, as_written, StandIns(names, mimic), program)
+
+    def _stand_ins(
+        self, replaced: Replaced, program: Program, name: str, failed: set[str]
+    ) -> frozenset[str]:
+        earlier = self.assignment.before(name)
+        return ways.stand_ins(replaced, program, self.alignment.files, name, earlier, failed)
 
     def _differs(self, plan: Plan, marking: Marking) -> bool:
-        """A way that fails the decisive cases just as the best one does is not run in full."""
         probe = marking.decisive_cases()
         faults = dict(zip(marking.cases.cases, marking.faults))
         for case, outcome in zip(probe, self.run(plan, probe)):
@@ -155,22 +158,30 @@ class Exercises:
                 return True
         return False
 
-    def _merit(self, run: Run) -> tuple:
-        """The best mark, and then the run that best shows the student's own mistake."""
-        others = {at for name, at in run.plan.program.answers.items() if name != run.plan.name}
-        errors = [outcome for outcome in run.marking.outcomes if outcome.error]
-        places = {(outcome.file, outcome.line) for outcome in errors}
-        is_elsewhere = any(run.plan.program.find(*place) in others for place in places)
-        is_named = bool(run.marking.diagnosis and run.marking.diagnosis.keeps)
-        gave_values = len(errors) < len(run.marking.outcomes)
-        return run.marking.passed, run.marking.share, is_named, gave_values, not is_elsewhere
+    def _is_not_started(self, run: Run) -> bool:
+        """An answer that no cell defines may yet come from `%run`, `exec` or `import *`."""
+        name, outcomes = run.plan.name, run.marking.outcomes
+        is_missing = all(f"name {name!r} is not defined" in each.error for each in outcomes)
+        is_stub = run.verdict.status == "not started"
+        return not self.program.is_written(name) and (is_stub or is_missing)
 
-    def _run_all(self, plan: Plan, question: Question, cases: Cases) -> Run:
-        marking = self._marking(plan, cases)
-        return Run(plan, marking, marking.verdict(question.points, self.program.locate))
+    def _stand_ins_raise(self, best: Run, names: frozenset[str]) -> bool:
+        """Whether a failing case ends in an error with these stand-ins, and in none without."""
+        if best.marking.is_explained:
+            return False
+        plan, cases = best.plan, best.marking.decisive_cases()[:1]
+        with_them, without = (
+            Plan(plan.name, plan.as_written, stand_ins, plan.program)
+            for stand_ins in (StandIns(names), NO_STAND_INS)
+        )
+        return may_be_misfit(*self.run(with_them, cases)) and not self.run(without, cases)[0].error
 
-    def _marking(self, plan: Plan, cases: Cases) -> Marking:
-        return Marking(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
+    def _run_all(self, plan: Plan, cases: Cases, points: float) -> Run:
+        runner = self.as_written if plan.as_written else self.definitions
+        calls_before = runner.stand_in_calls
+        marking = Marking(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
+        verdict = marking.verdict(points, self.program.locate)
+        return Run(plan, marking, verdict, runner.stand_in_calls > calls_before)
 
     def run(self, plan: Plan, cases: list[Case]) -> list[Outcome]:
         return self._call(plan, wire.encode_text([case.input for case in cases]), len(cases))
@@ -185,53 +196,29 @@ class Exercises:
 
     def _loaded(self, plan: Plan) -> Runner:
         if plan.as_written:
-            self.as_written.run_until(self.written.end(plan.name))
-            self.as_written.use(plan.stand_ins)
+            self.as_written.run_until(1 + self.alignment.written.end(plan.name))  # with the setup
+            self.as_written.put_in(plan.stand_ins)
             return self.as_written
-        steps = statement_steps(plan.program, plan.statements)
-        self.definitions.load(self.notebook.name, steps, plan.stand_ins)
+        self.definitions.start_over(statement_steps(plan.program, plan.statements), plan.stand_ins)
+        self.definitions.run_until(len(plan.statements))
         return self.definitions
 
-    def _annotate(self, run: Run, failed: set[str]) -> None:
-        verdict, plan, name = run.verdict, run.plan, run.plan.name
-        program = plan.program
-        own = program.needed(name, given=set(program.exercises) - {name})
-        others = {at for other, at in program.answers.items() if other != name}
-        sources = [program.statements[index].source for index in own if index not in others]
-        verdict.code = listing.shown(sources, _docstring(self.assignment, name))
-        bare = re.sub(r"#.*", "", "\n".join(sources))
-        if library := next((word for word in self.assignment.libraries if word in bare), None):
-            verdict.flag = f"uses {library}"
-        replaced = plan.stand_ins.names
-        if replaced & failed:  # the others are replaced only as they use these
-            replaced &= failed
-        if replaced:
-            names = ", ".join(f"`{name}`" for name in self.assignment.functions if name in replaced)
-            verdict.notes.append(
-                f"Marked with the reference as a stand-in for your {names}, "
-                "so that nothing is charged twice."
-            )
-        for index, step in zip(plan.statements, statement_steps(program, plan.statements)):
-            if cause := self.definitions.stopped.get(step):
-                verdict.notes.append(f"The statement at {program.where(index)} {cause}")
-        if verdict.status != "passed":
-            self._excuse(run)
-        loaded = [program.statements[index] for index in own]
-        functions = {name for s in loaded if s.kind in ("def", "import") for name in s.sets}
-        variables = program.reads(set(own) - others) - functions
-        blame_variables(verdict, variables, self.notebook.demonstrations, run.marking.cases.params)
 
-    def _excuse(self, run: Run) -> None:
-        """Say what, other than a mistake in the answer itself, may have made it fail."""
-        verdict, outcomes, program = run.verdict, run.marking.outcomes, self.program
-        if error := program.syntax_error_beside(program.answers[verdict.name]):
-            verdict.notes.append(f"In this cell, {error}.")
-        last = program.statements[program.setters[verdict.name][-1]]
-        verdict.lacks = lacks.lacking(outcomes, program, self.execution.files)
-        if last.kind == "broken" and not verdict.lacks:  # an older definition was marked
-            verdict.lacks = lacks.newer_python(last.source)
-        verdict.doubt = lacks.refusal(outcomes)
-        verdict.flag = verdict.flag or lacks.older_numpy(outcomes)
+def _merit(run: Run) -> tuple:
+    """The best mark, and then the run that best shows the student's own mistake."""
+    marking, program = run.marking, run.plan.program
+    others = {at for name, at in program.answers.items() if name != run.plan.name}
+    errors = [outcome for outcome in marking.outcomes if outcome.error]
+    places = {(outcome.file, outcome.line) for outcome in errors}
+    return (
+        marking.passed,
+        marking.share,
+        bool(marking.diagnosis and marking.diagnosis.keeps),  # a known mistake is named
+        len(errors) < len(marking.outcomes),  # it gives results
+        not any(program.find(*place) in others for place in places),
+        run.verdict.status != "not started",
+        not any(map(lacks.missing_module, errors)),  # a cell may write the module
+    )
 
 
 def _culprits(plan: Plan, outcome: Outcome) -> set[str]:
@@ -244,8 +231,3 @@ def _culprits(plan: Plan, outcome: Outcome) -> set[str]:
     if at is not None and at not in program.answers.values():
         found.add(at)
     return {program.statements[index].source for index in found}
-
-
-@lru_cache(maxsize=200)
-def _docstring(assignment: Assignment, name: str) -> str | None:
-    return listing.docstring(assignment.solution(name))

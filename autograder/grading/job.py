@@ -14,15 +14,17 @@ from autograder.grading import answer_hashes
 from autograder.grading.judge import Judge
 from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
 from autograder.marks.result import BLANK, Result
+from autograder.notebook.answers import Answers
 from autograder.notebook.source import Notebook
 from autograder.sandbox.client import Sandbox
 from boostlab import display
 from boostlab.cells import Unreadable
 from boostlab.marking import not_started
-from boostlab.program import Program
 from boostlab.verdict import Verdict
 
 MAX_REPAIRS = 60
+MAX_PLACES = 10
+NOT_IN_ITS_CELL = "The answer's own cell is not filled in. The answer may be in:"
 
 
 @dataclass(frozen=True)
@@ -112,11 +114,16 @@ class Grader:
         return max(marked, key=lambda each: each.rank)
 
     def _mark(self, notebook: Notebook, copy: Copy, attempt: Attempt) -> _Marked:
-        program, data = Program(copy.cells, self.assignment.functions), attempt.files[copy.name]
-        questions = [question.name for question in notebook.questions]
-        verdicts = self.start().mark(program, questions, _beside(copy, attempt))
-        answers = answer_hashes.of_answers(self.assignment, notebook, program, copy.name, data)
-        return _Marked(copy.name, verdicts, answers, program.repairs)
+        alignment = answer_hashes.align(
+            self.assignment, notebook.name, attempt, copy.name, copy.cells
+        )
+        verdicts = self.start().mark_aligned(alignment, notebook.questions)
+        answers = Answers(alignment).by_question()
+        for verdict in verdicts:
+            if places := answers[verdict.name].elsewhere[:MAX_PLACES]:
+                verdict.message = f"{NOT_IN_ITS_CELL} {'; '.join(places)}."
+                verdict.notes.append(verdict.message)
+        return _Marked(copy.name, verdicts, answer_hashes.hashes(answers), alignment.repairs)
 
     def start(self) -> Judge:
         if not self.judge:
@@ -137,13 +144,6 @@ class Grader:
 
 def failed(result: Result, error: BaseException) -> Result:
     return result.without_mark("error", f"the grader failed: {error!r}")
-
-
-def _beside(copy: Copy, attempt: Attempt) -> dict[str, bytes]:
-    """The other files in the copy's folder and below it, by their paths from there."""
-    folder = copy.name[: copy.name.rfind("/") + 1]
-    names = [name for name in attempt.files if name.startswith(folder) and name != copy.name]
-    return {name.removeprefix(folder): attempt.files[name] for name in names}
 
 
 def _missing(notebook: Notebook) -> _Marked:

@@ -2,14 +2,20 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import closing
+from functools import cached_property
 
 from autograder.assignment import Assignment
-from autograder.grading import shrinking, ways
-from autograder.grading.exercises import Exercises, Run
-from autograder.grading.plain import Baseline, PlainTests, try_solutions
+from autograder.grading import shrinking
+from autograder.grading.control import Control
+from autograder.grading.evidence import Evidence
+from autograder.grading.exercises import Exercises
+from autograder.grading.holds import Holds
+from autograder.grading.notebook_runs import NotebookRuns
+from autograder.grading.plain import PlainTests
 from autograder.grading.reference import Reference
 from autograder.grading.runner import Execution
-from autograder.notebook.source import Notebook, Question
+from autograder.notebook.alignment import Alignment
+from autograder.notebook.source import Question
 from autograder.sandbox import wire
 from autograder.sandbox.client import Sandbox
 from autograder.sandbox.turns import Stalled
@@ -25,8 +31,7 @@ class Judge:
     ) -> None:
         self.assignment, self.sandbox, self.shrink = assignment, sandbox, shrink
         self.reference = Reference(assignment, cases, sandbox)
-        self.baselines: dict[str, Baseline] = {}  # by notebook
-        self.served: dict[tuple[str, frozenset[str]], bool] = {}  # by exercise and stand-ins
+        self.control = Control(assignment, cases, sandbox, self.reference)
         self.use(cases)
 
     def use(self, cases: dict[str, Cases]) -> None:
@@ -38,10 +43,10 @@ class Judge:
         self.sandbox.close()
 
     def protection(self) -> dict[str, bool]:
-        """For each plain test, whether a pass is confirmed apart from the student's code."""
+        """For each plain test, whether a pass is confirmed in isolation."""
         with self.sandbox.turns.alone():
             return {
-                question.name: question.name in self._baseline(notebook).protected
+                question.name: question.name in self.control.baseline(notebook).protected
                 for notebook in self.assignment.notebooks.values()
                 for question in notebook.questions
                 if question.test
@@ -57,75 +62,67 @@ class Judge:
 
         `files` are those that were handed in beside the notebook, by their paths from it.
         """
+        verdicts = []
+        for originals in self.assignment.originals.values():
+            if asked := [q for q in originals.notebook.questions if only is None or q.name in only]:
+                verdicts += self.mark_aligned(Alignment(originals, program, files or {}), asked)
+        return verdicts
+
+    def mark_aligned(self, alignment: Alignment, questions: list[Question]) -> list[Verdict]:
         try:
             with self.sandbox.turns.together():
-                verdicts = self._mark(program, only, files or {})
+                verdicts = self._mark(alignment, questions)
         except Stalled:
             with self.sandbox.turns.alone():
-                verdicts = self._mark(program, only, files or {})
+                verdicts = self._mark(alignment, questions)
         if not self.sandbox.launcher.is_alive():
             raise RuntimeError("the sandbox was killed")
         for verdict in verdicts:
             verdict.message = display.explanation(verdict)
         return verdicts
 
-    def _mark(
-        self, program: Program, only: Collection[str] | None, files: Mapping[str, bytes]
-    ) -> list[Verdict]:
-        verdicts = []
-        for notebook in self.assignment.notebooks.values():
-            if questions := [q for q in notebook.questions if only is None or q.name in only]:
-                with closing(Execution(self.sandbox, self.reference, files)) as execution:
-                    verdicts += self._notebook(notebook, questions, program, execution)
-        return verdicts
-
-    def _notebook(
-        self, notebook: Notebook, questions: list[Question], program: Program, execution: Execution
-    ) -> list[Verdict]:
-        exercises = Exercises(self.assignment, notebook, program, execution, self.inputs)
-        tests, verdicts, failed = None, list[Verdict](), set[str]()
-        for question in questions:
-            verdict = Verdict(question.name, 0.0, question.points, "by hand")
-            if question.checked:
-                verdict = exercises.mark(question, self.cases[question.name], failed)
-            is_plain = not (question.checked or question.by_hand)
-            if is_plain or (question.test and verdict.score):
-                baseline = self._baseline(notebook)
-                tests = tests or PlainTests(self.assignment, notebook, program, execution, baseline)
-                tested = tests.mark(question, failed)
-                if is_plain or tested.status != "passed":
-                    tested.code, verdict = verdict.code, tested
-            verdicts.append(verdict)
-            if verdict.status != "passed":
-                failed.add(verdict.name)
-        for run in exercises.failures:
-            run.verdict.doubt = run.verdict.doubt or self._charged_twice(notebook, run, failed)
+    def _mark(self, alignment: Alignment, questions: list[Question]) -> list[Verdict]:
+        with closing(
+            Execution(self.sandbox, self.reference, alignment.files.in_folder)
+        ) as execution:
+            marker = _Marker(self, alignment, execution)
+            verdicts = [marker.mark(question) for question in questions]
             if self.shrink:
-                shrinking.shrink(run, exercises)
+                for run in marker.exercises.failures:
+                    shrinking.shrink(run, marker.exercises)
         return verdicts
 
-    def _charged_twice(self, notebook: Notebook, run: Run, failed: set[str]) -> str:
-        """Not all that a function takes or returns can pass between children, such as axes.
 
-        If even the solution fails with these stand-ins, the answer may fail for an earlier bug.
-        """
-        name = run.plan.name
-        earlier = self.assignment.before(name)
-        used = ways.stand_ins(ways.Replaced.FAILED, run.plan.program, name, earlier, failed)
-        if not used or self._stand_ins_serve(notebook, name, used):
-            return ""
-        return f"it uses {' and '.join(sorted(used))}, which failed and cannot be stood in for"
+class _Marker:
+    """Takes the questions of one notebook in order, as a later one may need a stand-in."""
 
-    def _stand_ins_serve(self, notebook: Notebook, name: str, stand_ins: frozenset[str]) -> bool:
-        if (name, stand_ins) not in self.served:
-            with closing(Execution(self.sandbox, self.reference, {})) as execution:
-                solutions = self.assignment.solutions
-                exercises = Exercises(self.assignment, notebook, solutions, execution, self.inputs)
-                self.served[name, stand_ins] = exercises.passes_with(self.cases[name], stand_ins)
-        return self.served[name, stand_ins]
+    def __init__(self, judge: Judge, alignment: Alignment, execution: Execution) -> None:
+        self.judge, self.alignment, self.execution = judge, alignment, execution
+        self.exercises = Exercises(judge.assignment, alignment, execution, judge.inputs)
+        self.holds = Holds(self.exercises, judge.control)
+        self.failed: set[str] = set()
 
-    def _baseline(self, notebook: Notebook) -> Baseline:
-        if notebook.name not in self.baselines:
-            with closing(Execution(self.sandbox, self.reference, {})) as solutions:
-                self.baselines[notebook.name] = try_solutions(self.assignment, notebook, solutions)
-        return self.baselines[notebook.name]
+    @cached_property
+    def tests(self) -> PlainTests:
+        baseline = self.judge.control.baseline(self.alignment.notebook)
+        runs = NotebookRuns(self.alignment, self.execution, baseline)
+        return PlainTests(runs, self.judge.assignment.exercises)
+
+    def mark(self, question: Question) -> Verdict:
+        if question.by_hand:
+            return Verdict(question.name, 0.0, question.points, "by hand")
+        verdict = self.holds.finish(self._evidence(question))
+        if verdict.status != "passed":
+            self.failed.add(question.name)
+        return verdict
+
+    def _evidence(self, question: Question) -> Evidence:
+        """Where a check's cell also has asserts, an answer that earns points must pass them too."""
+        if not question.checked:
+            return self.tests.mark(question, self.failed)
+        checked = self.exercises.mark(question, self.judge.cases[question.name], self.failed)
+        if not (question.test and checked.verdict.score):
+            return checked
+        tested = self.tests.mark(question, self.failed)
+        tested.verdict.code = checked.verdict.code
+        return checked if tested.verdict.status == "passed" else tested

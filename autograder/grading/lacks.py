@@ -6,12 +6,16 @@ import sys
 from collections.abc import Iterable, Mapping
 
 from boostlab.calls import Outcome
+from boostlab.cells import MAX_TEXT, Cell
 from boostlab.program import Program
 from boostlab.statements import statements
 
 MAX_SOURCE = 20_000  # characters of a statement that is searched for newer syntax
 REFUSED = "it needs the network, another process, or a file outside its folder"
-_NO_MODULE = re.compile(r"raised ModuleNotFoundError: No module named '(\w+)'")
+_NO_MODULE = re.compile(
+    r"raised ModuleNotFoundError: No module named '(\w+)'"
+    r"|raised \w+: File `'(\w+)(?:\.py)?'` not found"  # by %run
+)
 _REMOVED = re.compile(
     r"raised AttributeError: (?:`(?:np\.)?(\w+)` was removed .*NumPy 2"
     r"|module 'numpy' has no attribute '(trapz|in1d|row_stack|product|alltrue|cumproduct)')"
@@ -24,7 +28,7 @@ _TYPE_ALIAS = re.compile(r"(?m)^(\s*)type (?=\w+\s*=)")
 
 def missing_module(outcome: Outcome) -> str:
     found = _NO_MODULE.match(outcome.error)
-    return found[1] if found else ""
+    return found[1] or found[2] if found else ""
 
 
 def lacking(outcomes: Iterable[Outcome], program: Program, files: Mapping[str, bytes]) -> str:
@@ -35,11 +39,19 @@ def lacking(outcomes: Iterable[Outcome], program: Program, files: Mapping[str, b
         removed = _REMOVED.match(outcome.error)
         if removed and _mentions(name := removed[1] or removed[2], program, files):
             return f"numpy with `{name}`"
-        if outcome.kind == "SyntaxError":
-            at = program.find(outcome.file, outcome.line)
-            if at is not None and (python := newer_python(program.statements[at].source)):
-                return python
+        is_unread = outcome.kind == "SyntaxError"
+        if is_unread and (python := newer_python(_statement_at(outcome, program, files))):
+            return python
     return ""
+
+
+def _statement_at(outcome: Outcome, program: Program, files: Mapping[str, bytes]) -> str:
+    """It may be in a module that was handed in."""
+    if module := next((name for name in files if f"/{outcome.file}".endswith(f"/{name}")), None):
+        text = files[module][:MAX_TEXT].decode(errors="replace")
+        program = Program([Cell(text, place=outcome.file)], ())
+    at = program.find(outcome.file, outcome.line)
+    return "" if at is None else program.statements[at].source
 
 
 def refusal(outcomes: Iterable[Outcome]) -> str:

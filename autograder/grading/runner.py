@@ -1,4 +1,4 @@
-"""Load one submission's code into children: some of its statements, or its cells in order."""
+"""Run steps of one submission's code in a child, and call what they define."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from boostlab.cells import Cell
 from boostlab.program import Program
 from boostlab.statements import statements
 
-AGAIN = 0.1  # of the limit, for code that has run out of time or memory before
+RETRY_SHARE = 0.1  # of the limit, for code that has run out of time or memory before
 MOST_STOPPED = 15  # of a student's steps may hit a limit; after that, none of theirs is run
 MOST_CALLBACKS = 20  # within each other
 
@@ -32,7 +32,7 @@ NO_STAND_INS = StandIns()
 
 @dataclass
 class Execution:
-    """What the runs of one student's notebook share. Closing it ends all their children."""
+    """What the runners of one student's notebook share. Closing it ends all their children."""
 
     sandbox: Sandbox
     reference: Reference
@@ -49,14 +49,35 @@ class Execution:
             child.close()
 
 
-class Runner:
-    """One child at a time. A child that is lost is replaced when it is next needed."""
+@dataclass(frozen=True)
+class Setting:
+    """Where steps run, and for how long each may."""
 
-    def __init__(self, execution: Execution, seconds: float) -> None:
-        self.execution, self.seconds = execution, seconds  # for one step, or one call
+    execution: Execution
+    start: requests.Reset | requests.OpenShell  # after our setup cell, or in an empty IPython
+    seconds: float
+    skips_waiting: bool = False  # sleeping and drawing take no time
+
+
+class Runner:
+    """Steps in order, in one child. A step that fails or hits a limit is passed over.
+
+    A child that is lost is replaced when it is next needed, and the steps so far run again.
+    """
+
+    def __init__(
+        self, setting: Setting, steps: Sequence[Step] = (), stand_ins: StandIns = NO_STAND_INS
+    ) -> None:
+        self.setting, self.execution = setting, setting.execution
+        self.steps, self.stand_ins = list(steps), stand_ins
         self.process: Process | None = None
-        self.stand_ins = NO_STAND_INS
+        self.done = 0  # steps that this child has run
+        self.in_place = NO_STAND_INS  # those that this child has now
+        self.outcomes: dict[int, Outcome] = {}  # of each step, the first time that it ran
         self.stopped: dict[Step, str] = {}  # steps that hit a limit, and are not run again
+        self.suspects: set[int] = set()  # steps that have hit a limit in another runner
+        self.longest = 0.0  # seconds that a step took to finish
+        self.stand_in_calls = 0
         self.callbacks = 0  # that are under way
 
     @property
@@ -67,14 +88,60 @@ class Runner:
         if self.process:
             self.process.close()
 
+    def start_over(self, steps: Sequence[Step], stand_ins: StandIns) -> None:
+        """Take other steps. The child is kept, as a new one is slow, but its names are cleared."""
+        self.steps, self.stand_ins, self.outcomes = list(steps), stand_ins, {}
+        if self.is_running:
+            self._clear_names()
+
+    def run_until(self, end: int) -> None:
+        """Have a child in which just the steps before `end` have run."""
+        if self.done > end:
+            self.close()
+        while not self.is_running or self.done < end:
+            if self.is_running:
+                self._run_next()
+            else:
+                self._start_child()
+
+    def outcome(self, index: int) -> Outcome:
+        if index not in self.outcomes:
+            self.run_until(index)
+            self._run_next()
+        return self.outcomes[index]
+
+    def call(self, name: str, inputs: str, count: int, seconds: float) -> list[Outcome]:
+        assert self.process
+        request = requests.Call(name, inputs, seconds)
+        outcomes = self.process.run(request, self.budget(seconds), self.answer, count)
+        if outcomes[-1].fatal:
+            self.close()
+        return outcomes
+
+    def put_in(self, stand_ins: StandIns) -> None:
+        """Until the next step, which has the runner's own stand-ins again."""
+        if stand_ins != self.in_place:
+            known = self.execution.reference.signatures
+            signatures = {name: known[name] for name in sorted(stand_ins.names)}
+            self._send(requests.Replace(signatures, stand_ins.mimic))
+            self.in_place = stand_ins
+
+    def budget(self, seconds: float) -> Budget:
+        return Budget(seconds, self.execution.allowance)
+
+    def limit(self, is_suspect: bool = False) -> float:
+        is_spent = self.execution.allowance.running <= 0
+        return self.setting.seconds * (RETRY_SHARE if is_suspect or is_spent else 1)
+
     def answer(self, question: bytes) -> bytes:
         """For the child's calls to its stand-ins."""
         name, _, method = question.partition(b"\n")[0].decode().partition(".")
         reference = self.execution.reference
-        if name not in self.stand_ins.names:
+        if name not in self.in_place.names:
             raise ValueError("not a stand-in")
         if method not in (reference.signatures[name].methods or [""]):
             raise ValueError("not a method of the stand-in")
+        self.stand_in_calls += 1
         return reference.answer(question, self._call_back)
 
     def _call_back(self, question: bytes) -> bytes:
@@ -88,31 +155,36 @@ class Runner:
         finally:
             self.callbacks -= 1
 
-    def budget(self, seconds: float) -> Budget:
-        return Budget(seconds, self.execution.allowance)
-
-    def limit(self, is_suspect: bool) -> float:
-        is_spent = self.execution.allowance.running <= 0
-        return self.seconds * AGAIN if is_suspect or is_spent else self.seconds
-
-    def send(self, request: requests.Request) -> None:
+    def _send(self, request: requests.Request) -> None:
         assert self.process
-        self.process.run(request, self.budget(self.seconds), self.answer)
+        self.process.run(request, self.budget(self.setting.seconds), self.answer)
 
-    def use(self, stand_ins: StandIns) -> None:
-        if stand_ins != self.stand_ins:
-            known = self.execution.reference.signatures
-            signatures = {name: known[name] for name in sorted(stand_ins.names)}
-            self.send(requests.Replace(signatures, stand_ins.mimic))
-            self.stand_ins = stand_ins
+    def _start_child(self) -> None:
+        self.process = self.execution.child()
+        if self.setting.skips_waiting:
+            self._send(requests.SkipWaiting())
+        self._clear_names()
+        if not self.is_running:
+            raise RuntimeError("a new child was lost")
 
-    def call(self, name: str, inputs: str, count: int, seconds: float) -> list[Outcome]:
-        assert self.process
-        request = requests.Call(name, inputs, seconds)
-        outcomes = self.process.run(request, self.budget(seconds), self.answer, count)
-        if outcomes[-1].fatal:
+    def _clear_names(self) -> None:
+        self._send(self.setting.start)
+        self.done, self.in_place = 0, NO_STAND_INS
+        self.put_in(self.stand_ins)
+
+    def _run_next(self) -> None:
+        index, step = self.done, self.steps[self.done]
+        self.done += 1
+        is_cell = isinstance(self.setting.start, requests.OpenShell)
+        if is_cell and index in self.outcomes and step in self.stopped:
+            step = _definitions_only(step)
+        if step in self.stopped and (index in self.outcomes or not is_cell):
+            return
+        self.put_in(self.stand_ins)
+        outcome = self._execute(step, self.budget(self.limit(index in self.suspects)))
+        self.outcomes.setdefault(index, outcome)
+        if outcome.fatal and not is_cell:  # how far the statement got would depend on the load
             self.close()
-        return outcomes
 
     def _execute(self, step: Step, budget: Budget) -> Outcome:
         assert self.process
@@ -121,107 +193,9 @@ class Runner:
         (outcome,) = self.process.run(requests.Execute(step, budget.seconds), budget, self.answer)
         if outcome.fatal:
             self.stopped[step] = outcome.error
-        return outcome
-
-
-class Definitions(Runner):
-    """Our setup cell, and then chosen statements."""
-
-    def __init__(
-        self, execution: Execution, seconds: float, opening: list[requests.Request]
-    ) -> None:
-        super().__init__(execution, seconds)
-        self.opening = opening  # what a new child is told first
-        self.loaded: set[Step] = set()
-
-    def load(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
-        """Have a child in which just these steps have run."""
-        is_loaded = False
-        while not is_loaded:  # a step that loses the child is left out the next time
-            is_loaded = self._reset(notebook, stand_ins) and self._run(steps)
-
-    def add(self, notebook: str, steps: Sequence[Step], stand_ins: StandIns) -> None:
-        """Like `load`, but what has run already stays, and is not run again."""
-        new = [step for step in steps if step not in self.loaded]
-        if not (self.is_running and stand_ins == self.stand_ins and self._run(new)):
-            self.load(notebook, steps, stand_ins)
-
-    def _reset(self, notebook: str, stand_ins: StandIns) -> bool:
-        """False if an earlier answer has left the child unable to go on."""
-        if not self.is_running:
-            self.process = self.execution.child()
-            for request in self.opening:
-                self.send(request)
-        self.send(requests.Reset(notebook))
-        self.stand_ins, self.loaded = NO_STAND_INS, set()
-        self.use(stand_ins)
-        return self.is_running
-
-    def _run(self, steps: Sequence[Step]) -> bool:
-        for step in steps:
-            budget = self.budget(self.limit(is_suspect=False))
-            if step not in self.stopped and self._execute(step, budget).fatal:
-                self.close()
-                return False
-            self.loaded.add(step)
-        return True
-
-
-class AsWritten(Runner):
-    """Cells in order, as IPython runs them. One that fails or hits a limit is passed over."""
-
-    def __init__(
-        self,
-        execution: Execution,
-        seconds: float,
-        opening: list[requests.Request],
-        steps: Sequence[Step],
-        throughout: StandIns = NO_STAND_INS,
-    ) -> None:
-        super().__init__(execution, seconds)
-        self.opening, self.steps, self.throughout = opening, steps, throughout
-        self.done = 0  # steps that this child has run
-        self.outcomes: dict[int, Outcome] = {}  # of each step, the first time that it ran
-        self.suspects: set[int] = set()  # steps that have hit a limit in another run
-        self.longest = 0.0  # seconds that a step took to finish
-
-    def outcome(self, index: int) -> Outcome:
-        if index not in self.outcomes:
-            self.run_until(index)
-            self._run_next()
-        return self.outcomes[index]
-
-    def run_until(self, end: int) -> None:
-        """Have a child in which just the steps before `end` have run."""
-        if self.done > end:
-            self.close()
-        while not self.is_running or self.done < end:
-            if self.is_running:
-                self._run_next()
-            else:
-                self._start()
-
-    def _start(self) -> None:
-        self.process, self.done, self.stand_ins = self.execution.child(), 0, NO_STAND_INS
-        for request in [requests.OpenShell(), *self.opening]:
-            self.send(request)
-        self.use(self.throughout)
-        if not self.is_running:
-            raise RuntimeError("a new child was lost")
-
-    def _run_next(self) -> None:
-        index, step = self.done, self.steps[self.done]
-        self.done += 1
-        if index in self.outcomes and step in self.stopped:
-            step = _definitions_only(step)
-            if step in self.stopped:
-                return
-        self.use(self.throughout)
-        budget = self.budget(self.limit(index in self.suspects))
-        outcome = self._execute(step, budget)
-        self.outcomes.setdefault(index, outcome)
-        if not outcome.fatal:
+        else:
             self.longest = max(self.longest, budget.used + budget.idle)
+        return outcome
 
 
 def _definitions_only(step: Step) -> Step:
@@ -234,8 +208,8 @@ def _definitions_only(step: Step) -> Step:
     return replace(step, source=source)
 
 
-def statement_steps(program: Program, indices: Collection[int]) -> tuple[Step, ...]:
-    return tuple(Step(*program.step(i), tuple(sorted(program.statements[i].sets))) for i in indices)
+def statement_steps(program: Program, indices: Collection[int]) -> list[Step]:
+    return [Step(*program.step(i), tuple(sorted(program.statements[i].sets))) for i in indices]
 
 
 def cell_step(cell: Cell) -> Step:

@@ -1,14 +1,13 @@
-"""Run a plain test apart from the student's code, which it reaches only through the judge.
+"""Run a plain test in isolation. It reaches the student's code only through the judge.
 
-There, that code can neither read a hidden test nor change what `assert` sees.
+So that code can neither read a hidden test nor change what `assert` sees.
 """
 
 from dataclasses import dataclass
 from functools import lru_cache
 
-from autograder.assignment import Assignment
-from autograder.grading.restoring import originals
 from autograder.grading.runner import Runner
+from autograder.notebook.originals import Originals
 from autograder.notebook.source import Question
 from autograder.sandbox import requests, wire
 from autograder.sandbox.borrowing import FUNCTION, PEEK
@@ -29,13 +28,12 @@ class Test:
 
 
 @lru_cache(maxsize=500)  # it is the same for the whole class
-def test_of(assignment: Assignment, question: Question) -> Test:
-    notebook = assignment.notebooks[question.notebook]
-    ours = originals(assignment, notebook)
+def test_of(originals: Originals, question: Question) -> Test:
+    ours = originals.cells
     cells, theirs = [], set[str]()
     for each in ours[: question.index]:
         found = statements(each.cell.source) if each.cell.kind == "code" else []
-        if each.is_answer:
+        if each.is_code_answer:
             theirs |= each.sets
             found = [statement for statement in found if statement.kind == "import"]
         else:  # a given cell may use the name again for something else
@@ -54,7 +52,7 @@ def test_of(assignment: Assignment, question: Question) -> Test:
 
 def calls_to(student: Runner) -> Answerer:
     """Pass a test's calls on to the child in which `student` has the answers loaded."""
-    budget = student.budget(student.limit(is_suspect=False))
+    budget = student.budget(student.limit())
 
     def answer(question: bytes) -> bytes:
         assert student.process

@@ -1,0 +1,143 @@
+"""Finish each verdict: a failure that may not be the student's doing holds them for a person."""
+
+import ast
+import importlib.util
+import re
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+
+from autograder.grading import lacks
+from autograder.grading.control import Control
+from autograder.grading.evidence import Evidence
+from autograder.grading.exercises import Exercises
+from autograder.grading.runner import Runner
+from autograder.sandbox.requests import Step
+from boostlab.calls import Outcome
+from boostlab.statements import Statement
+from boostlab.verdict import Verdict
+
+DISPUTED = "the test passes beside the student's code, but not in a process of its own"
+MOST_IMPORTS = 20  # that are tried again, to see why they failed
+
+
+class Holds:
+    """For one notebook of one submission."""
+
+    def __init__(self, exercises: Exercises, control: Control) -> None:
+        self.exercises, self.control = exercises, control
+        self.alignment, self.program = exercises.alignment, exercises.program
+        self._import_outcomes: dict[int, Outcome] = {}  # by statement
+
+    def finish(self, evidence: Evidence) -> Verdict:
+        """Every check and every plain test ends here, and no hold is made anywhere else."""
+        verdict = evidence.verdict
+        if evidence.is_disputed:
+            verdict.disputed, verdict.problem = DISPUTED, f"A person will look at this: {DISPUTED}."
+        if verdict.status != "passed":
+            outcomes = [*evidence.outcomes, *self._failed_imports(evidence)]
+            verdict.lacks = self._lacks(evidence, outcomes)
+            verdict.doubt = self._refusal(evidence, outcomes) or self._charged_twice(evidence)
+            verdict.flag = verdict.flag or lacks.older_numpy(outcomes)
+        return verdict
+
+    def _lacks(self, evidence: Evidence, outcomes: list[Outcome]) -> str:
+        name, notebook = evidence.verdict.name, self.alignment.notebook
+        if evidence.is_test and (module := self.control.baseline(notebook).lacks.get(name)):
+            return module
+        if found := lacks.lacking(outcomes, evidence.program, self.alignment.files.contents):
+            return found
+        # An older definition may have been marked, in place of one that cannot be read.
+        setters = filter(None, map(self.program.setters.get, evidence.answers))
+        last = [self.program.statements[indices[-1]].source for indices in setters]
+        return next(filter(None, map(lacks.newer_python, last)), "")
+
+    def _refusal(self, evidence: Evidence, outcomes: list[Outcome]) -> str:
+        name, notebook = evidence.verdict.name, self.alignment.notebook
+        if evidence.is_test and name in self.control.baseline(notebook).refused:
+            return lacks.REFUSED
+        return lacks.refusal(outcomes)
+
+    def _failed_imports(self, evidence: Evidence) -> list[Outcome]:
+        """Those that would have replaced an answer. The stub or draft above them was marked."""
+        program, found = self.program, set[int]()
+        for name in evidence.answers:
+            setters = program.setters.get(name, [])
+            own = [index for index in setters if program.statements[index].kind != "import"]
+            later = [
+                i for i in [*setters, *program.setters.get("*", [])] if i > max(own, default=-1)
+            ]
+            found.update(i for i in later if self._may_fail_here(program.statements[i]))
+        return [self._import_outcome(index) for index in sorted(found)[-MOST_IMPORTS:]]
+
+    def _may_fail_here(self, statement: Statement) -> bool:
+        """Whether it runs a file of the student's, or imports a module that is not installed."""
+        if self.alignment.files.used_by([statement.source]) or not statement.imports:
+            return True
+        module = statement.imports[0].partition(".")[0]
+        return not (module in sys.modules or importlib.util.find_spec(module))
+
+    def _import_outcome(self, index: int) -> Outcome:
+        """Among a student's cells a failed import is passed over, so it is run again as ours."""
+        if index not in self._import_outcomes:
+            runner = self._after_the_cells
+            runner.steps.append(Step(*self.program.step(index), is_ours=True))
+            self._import_outcomes[index] = runner.outcome(len(runner.steps) - 1)
+        return self._import_outcomes[index]
+
+    @cached_property
+    def _after_the_cells(self) -> Runner:
+        as_written = self.exercises.as_written
+        runner = Runner(as_written.setting, as_written.steps)
+        runner.suspects = {index for index, each in as_written.outcomes.items() if each.fatal}
+        return runner
+
+    def _charged_twice(self, evidence: Evidence) -> str:
+        """A right answer may fail because a stand-in cannot take an earlier answer's place."""
+        name, used = evidence.verdict.name, evidence.failed_before
+        if evidence.is_test:  # it has stand-ins for all that failed, and may use only some
+            used = used & {*evidence.answers, *self.program.reads(self._needed(evidence))}
+        if not used:
+            return ""
+        cannot_cross = not (
+            evidence.is_test or self.control.passes_with(self.alignment.notebook, name, used)
+        )
+        if cannot_cross or evidence.stand_ins_raised or self._uses_additions(evidence, used):
+            return f"it uses {' and '.join(sorted(used))}, which failed and cannot be stood in for"
+        return ""
+
+    def _needed(self, evidence: Evidence, given: Iterable[str] = ()) -> list[int]:
+        return self.program.resolve(evidence.answers, len(self.program.statements), set(given))
+
+    def _uses_additions(self, evidence: Evidence, failed: frozenset[str]) -> bool:
+        """Whether it uses an attribute or a keyword that the student added to a failed answer."""
+        program, added = self.program, set[str]()
+        definitions = {name: program.answers[name] for name in failed if name in program.answers}
+        for name, index in definitions.items():
+            solution = self.control.assignment.solution(name)
+            added |= _offered(program.statements[index]) - set(re.findall(r"\w+", solution))
+        users = set(self._needed(evidence, failed)).difference(definitions.values())
+        return bool(added) and any(added & _asked_for(program.statements[i]) for i in users)
+
+
+def _offered(definition: Statement) -> set[str]:
+    """Its optional parameters, and the attributes that it sets or declares."""
+    found = set()
+    for node in definition.nodes():
+        match node:
+            case ast.arguments(args=args, defaults=defaults, kwonlyargs=keywords):
+                optional = args[len(args) - len(defaults) :]
+                found |= {each.arg for each in [*optional, *keywords]}
+            case ast.Attribute(attr=name, ctx=ast.Store()):
+                found.add(name)
+            case ast.ClassDef(body=body):
+                targets = [t for each in body if isinstance(each, ast.Assign) for t in each.targets]
+                found |= {each.id for each in targets if isinstance(each, ast.Name)}
+                found |= {each.name for each in body if isinstance(each, ast.FunctionDef)}
+    return found
+
+
+def _asked_for(statement: Statement) -> set[str]:
+    nodes = statement.nodes()
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    return attributes | {node.arg for node in nodes if isinstance(node, ast.keyword) and node.arg}
