@@ -135,6 +135,12 @@ def test_a_mark_above_the_question_s_points_holds(root):
     assert finals(root / "results")["ann"] is None
 
 
+def test_a_mark_never_goes_to_a_student_whose_id_only_looks_alike(root):
+    grade(root, save(work(), root / "s11.ipynb"))
+    assert "has no student s1.1" in adjust(root, "s1.1", "extra", "1", code=2)
+    assert "s11: 12 -> 11" in adjust(root, "S11", "Extra", "1")
+
+
 def test_a_mark_rests_on_its_question_s_points(root):
     adjust(root, "ann", "essay", "3")
     adjust(root, "ann", "compute_alpha", "6")

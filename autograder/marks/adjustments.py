@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.marks.roster import key
+from autograder.marks.people import Index
 from autograder.marks.standings import Class, Standing
 from autograder.notebook.source import Question
 from autograder.sheet import Sheet, number, whole
@@ -97,19 +97,25 @@ def find_student(name: str, students: Class) -> Standing:
     name = name.removeprefix("'") if name not in everyone else name  # grades.csv guards formulas
     if name in everyone:
         return everyone[name]
-    wanted = {key(name), whole(name)} - {""}
-    for ways in (lambda s: [s.student], lambda s: [s.identity.lms_id, s.identity.name, *s.keys]):
-        if found := [s for s in students.standings if wanted & {*map(key, ways(s))}]:
-            if len(found) > 1:
-                raise UserError(f"{name} could be {' or '.join(s.student for s in found)}.")
-            return found[0]
+    ids, others = Index(), Index()
+    for position, each in enumerate(students.standings):
+        ids.add(position, [each.student])
+        others.add(position, [each.student, each.identity.lms_id, each.identity.name], each.keys)
+    positions = ids.find(name) or others.find(name) or others.find(whole(name))
+    found = [students.standings[position] for position in sorted(positions)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise UserError(f"{name} could be {' or '.join(each.student for each in found)}.")
     raise Unknown(f"{students.folder} has no student {name}.{_nearest(name, list(everyone))}")
 
 
 def _question(name: str, assignment: Assignment) -> Question:
-    questions = assignment.questions
+    questions, index = assignment.questions, Index()
+    for position, question in enumerate(questions):
+        index.add(position, [question.name, question.grade_id])
     found = [q for q in questions if name == q.name]
-    found = found or [q for q in questions if key(name) in (key(q.name), key(q.grade_id))]
+    found = found or [questions[position] for position in sorted(index.find(name))]
     if len(found) == 1:
         return found[0]
     if found:

@@ -13,8 +13,8 @@ from autograder import files, records
 from autograder.errors import UserError
 from autograder.marks import attempts
 from autograder.marks.attempts import Ledger
+from autograder.marks.people import Person
 from autograder.marks.result import Result, student_folder
-from autograder.marks.roster import Person
 
 MARKER = ".boostlab-results"
 RECORD = "folder.json"

@@ -40,7 +40,7 @@ class Directory:
 
     def __init__(self, people: Sequence[Person], uploaders: Iterable[Identity]) -> None:
         self._people = people
-        self._names, self._groups = _Index(), _Index()
+        self._names, self._groups = Index(), Index()
         self._by_id: dict[tuple[str, str], int] = {}
         for position, person in enumerate(people):
             who = person.identity
@@ -90,7 +90,9 @@ class Directory:
         return not who.name or bool(_words(who.name) & _words(known))
 
 
-class _Index:
+class Index:
+    """Names, by position. It forgives case, spacing and punctuation that tells nothing."""
+
     def __init__(self) -> None:
         self._written: dict[str, dict[int, list[str]]] = defaultdict(dict)  # by key and position
 

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from autograder.marks import groups
-from autograder.marks.people import Directory, Person, key
+from autograder.marks.people import Directory, Person
 from autograder.marks.result import Result
-
-__all__ = ["Group", "Matches", "Person", "key", "match"]
 
 
 @dataclass

@@ -9,8 +9,9 @@ from autograder.marks import roster
 from autograder.marks.decisions import Decisions
 from autograder.marks.final import Cause, Final, Hold, final_mark
 from autograder.marks.folder import ResultsFolder
+from autograder.marks.people import Person
 from autograder.marks.result import Result
-from autograder.marks.roster import Group, Person
+from autograder.marks.roster import Group
 from boostlab.verdict import Verdict
 
 # What was decided for a student, given the result that counts for them.
