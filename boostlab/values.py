@@ -17,7 +17,7 @@ import numpy as np
 from . import frames, kinds
 from .kinds import Items, Kind, Tagged
 
-MAX_ITEMS = 2_000_000
+MAX_ITEMS = 4_000_000
 MAX_DEPTH = 200
 CHARACTERS = 4  # of text that count as one item
 # Short arrays of the usual types are written as lists, which people can read.
@@ -105,22 +105,22 @@ class _Bounded:
             raise _TooLarge
         self.items_left -= items
 
-    def _below(self, depth: int, levels: int = 1) -> int:
-        if depth + levels > self.max_depth:
+    def _below(self, depth: int) -> int:
+        if depth >= self.max_depth:
             raise RecursionError
-        return depth + levels
+        return depth + 1
 
     def _spend_on(self, array: np.ndarray, depth: int) -> None:
-        """By its bytes, but an empty array of a billion rows is large too."""
-        self._below(depth, array.ndim)
+        if depth + array.ndim > self.max_depth:
+            raise RecursionError
         if array.size:
-            self._spend(max(array.nbytes // 8, min(array.size, _LONGEST_LIST["b"])))
-        else:
+            self._spend(array.nbytes // 8 if array.itemsize > 8 else array.size)
+        else:  # an empty array of a billion rows is large too
             self._spend(math.prod(filter(None, array.shape)))
 
 
 class Packer(_Bounded):
-    """`convert` may put another value in the place of any that JSON lacks, at any depth."""
+    """`convert` may put another value in the place of any of a less usual type, at any depth."""
 
     def __init__(
         self, convert: Callable | None = None, items: int = MAX_ITEMS, depth: int = MAX_DEPTH
@@ -151,10 +151,10 @@ class Packer(_Bounded):
             return value
         if kind is dict:
             return {"dict": [self._each(pair, self._below(depth)) for pair in value.items()]}
+        if kind is np.ndarray and (not convert or value.dtype in _TAGS):
+            return self._array(value, depth)
         if convert:
             return self._pack(convert(value), depth, None)
-        if kind is np.ndarray:
-            return self._array(value, depth)
         if kind is Items:
             return self._stream(value.source, self._below(depth))
         if kind is Tagged:
@@ -255,9 +255,10 @@ class Unpacker(_Bounded):
             array = self.readers[tag]([data["dtype"], self._each(content, self._below(depth))])
         else:
             array = self.readers[tag]([self._unpack(data["dtype"], depth), content])
-        if min(data["shape"], default=0) < 0:
-            raise ValueError("a negative length")
-        array = array.reshape(data["shape"])
+        if data["shape"] != [len(array)]:
+            array = array.reshape(data["shape"])
+            if list(array.shape) != data["shape"]:
+                raise ValueError("not a shape")
         self._spend_on(array, depth)
         return array
 

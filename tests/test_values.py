@@ -142,7 +142,7 @@ def loop():
         (Point(1, 2), "an object of type Point"),
         (np.ma.masked_equal([1, 2], 1), "an object of type MaskedArray"),
         (defaultdict(lambda: 1), "an object of type defaultdict"),
-        (np.zeros((2000, 2000)), "a huge array of shape (2000, 2000)"),
+        (np.zeros((3000, 3000)), "a huge array of shape (3000, 3000)"),
         (range(10**30), "a huge range"),
         (loop(), "a list that is nested too deeply"),
     ],
@@ -222,9 +222,10 @@ def test_any_data_gives_a_value_or_a_value_error(data):
         (2**2_000, Opaque("an integer of 2,001 bits")),
         (iter(int, 1), Opaque("a huge callable_iterator")),
         (np.zeros((2000, 2000)), Opaque("a huge array of shape (2000, 2000)")),
+        (np.zeros(200_000, bool), Opaque("a huge array of shape (200000,)")),
         (loop(), Opaque("a list that is nested too deeply")),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_rule_sees_a_plain_value_or_what_the_result_was(result, seen):
     assert repr(forgiven(result)) == repr(seen)

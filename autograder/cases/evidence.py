@@ -42,6 +42,7 @@ def _derived_fields(form: Form) -> dict:
 
 
 def _own_trials(exercise: Exercise, form: Form, cases: list[Case]) -> list[Trial]:
+    """A case on which rounding changes the mistake's wrong result is not used to name it."""
     trials = [exercise.trial(form.function, case, (FAR_UP, FAR_DOWN, 0)) for case in cases]
     if any(trial.is_evidence for trial in trials):
         return trials

@@ -115,7 +115,7 @@ def _failing(
     return sorted(found, key=lambda case: case.size)
 
 
-def serving(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:
+def valid_cases(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:
     """A case for each input that is still fair, once."""
     found = {}
     for check, args in inputs:
@@ -126,7 +126,7 @@ def serving(exercise: Exercise, inputs: Iterable[Input]) -> list[Case]:
 
 def smallest_inputs(exercise: Exercise, known: list[Input]) -> list[Input]:
     """The simplest input of each check, and a small one that exposes each mistake."""
-    found = list(filter(exercise.is_steady, serving(exercise, known)))
+    found = list(filter(exercise.is_steady, valid_cases(exercise, known)))
     for check in range(len(exercise.checks)):
         if not any(case.check == check for case in found):
             found += filter(None, [_smallest_steady(exercise, check, bool, SEARCH[1])])
@@ -138,7 +138,7 @@ def smallest_inputs(exercise: Exercise, known: list[Input]) -> list[Input]:
 
 
 def _written(exercise: Exercise) -> list[Case]:
-    return list(filter(exercise.is_steady, serving(exercise, exercise.written_inputs)))
+    return list(filter(exercise.is_steady, valid_cases(exercise, exercise.written_inputs)))
 
 
 def _exposing(exercise: Exercise, form: Form) -> Case | None:
@@ -184,7 +184,7 @@ def _drawn(exercise: Exercise, check: int, count: int, seed: int, scale: str) ->
 
 
 def _wanted(check: Check, had: list[list], left: list[list]) -> tuple[int, int]:
-    """How many usual and large cases to draw, where only `left` still serve of those it `had`."""
+    """How many usual and large cases to draw, where it `had` some and `left` are still valid."""
     if not had:
         return check.cases, check.large
     largest = max(had, key=lambda args: len(repr(args)))
@@ -194,15 +194,15 @@ def _wanted(check: Check, had: list[list], left: list[list]) -> tuple[int, int]:
 def draw(
     exercise: Exercise, seed: str, smallest_known: list[Input], kept: list[Input]
 ) -> list[Case]:
-    """The `kept` inputs that still serve, and new ones in place of the others."""
+    """The `kept` inputs that are still valid, and new ones in place of the others."""
     number = zlib.crc32(f"{seed} {exercise.name}".encode())
-    found = list(filter(exercise.is_steady, serving(exercise, kept)))
+    found = list(filter(exercise.is_steady, valid_cases(exercise, kept)))
     written = _written(exercise)
     for index, check in enumerate(exercise.checks):
         had = [args for at, args in kept if at == index]
         left = [case.args for case in found if case.check == index]
         usual, large = _wanted(check, had, left)
-        found += serving(exercise, [(at, args) for at, args in smallest_known if at == index])
+        found += valid_cases(exercise, [(at, args) for at, args in smallest_known if at == index])
         found += [case for case in written if case.check == index]
         found += _drawn(exercise, index, usual, number + len(had), "usual")
         found += _drawn(exercise, index, large, number + len(had), "large")

@@ -42,7 +42,7 @@ class Maker:
         has_same_seed = stored.made_from.get("seed", seed) == seed
         kept = stored.inputs() if has_same_seed and self._has_same(stored, "strategies") else []
         if kept and self._has_same(stored, *self.now):
-            cases = generate.serving(self.exercise, kept)
+            cases = generate.valid_cases(self.exercise, kept)
         else:
             cases = generate.draw(self.exercise, str(target.seed), self.smallest, kept)
         is_new = not (kept and self._has_same(stored, "solutions"))
@@ -78,6 +78,6 @@ class Maker:
         expected = self.prints.everything(self.name, target.seed, former)
         if stored.made_from.get("everything") != expected or not self._has_same(stored, "mistakes"):
             return False
-        cases = [case.stored() for case in generate.serving(self.exercise, stored.inputs())]
+        cases = [case.stored() for case in generate.valid_cases(self.exercise, stored.inputs())]
         is_same = json.dumps(cases) == json.dumps(stored.content["cases"])
         return is_same and self.exercise.params == stored.content["params"]

@@ -13,7 +13,7 @@ def check(exercise: Exercise, graded_on: Stored) -> None:
     """Only a new entry is tried, as its group was formed on the cases as they are now."""
     stored = graded_on.content.get("mistakes", {})
     new = [form for form in exercise.forms if form.mistake.group and form.mistake.id not in stored]
-    cases = generate.serving(exercise, graded_on.inputs()) if new else []
+    cases = generate.valid_cases(exercise, graded_on.inputs()) if new else []
     for form in {form.mistake.id: form for form in reversed(new)}.values():  # the first of each
         if reason := _why_not(exercise, form, cases):
             raise UserError(

@@ -1,4 +1,4 @@
-"""Bring stale cases up to date. Inputs are kept while they serve; only the rest are drawn."""
+"""Bring stale cases up to date. Inputs are kept while they are valid; only the rest are drawn."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
