@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from . import frames
 from .calls import Outcome
 from .cases import Case, Cases
 from .lab import public_cases
 from .rules import Fault, Rule
 from .tables import of_frame
-from .values import NewAxes, Seeds, pack, unpack
+from .values import NewAxes, Seeds, frames, pack, unpack
 
 
 def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, Any]:

@@ -14,10 +14,10 @@ from kit import LAB, changed, namespace_after
 from boostlab import display, examples, needs, selfcheck, tables
 from boostlab.calls import Outcome
 from boostlab.clock import OUT_OF_TIME, Stop
-from boostlab.forms import Results, unpack_result
 from boostlab.lab import public_cases
 from boostlab.marking import Marking
 from boostlab.values import unpack
+from boostlab.values.forms import Results, unpack_result
 from boostlab.verdict import Verdict
 
 MARKUP = '"><img src=x onerror=alert(1)>'

@@ -7,7 +7,7 @@ import pytest
 from authoring import asserts, new
 from kit import TRUST, save
 
-from autograder import files
+from autograder import files, importing
 from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.cases.making import Maker
@@ -100,7 +100,7 @@ def course(root, names):
 
 
 def make_cases(lab):
-    with lab.at_hand():
+    with importing.working_in(lab.source):
         for name in lab.exercises:
             Maker(lab, name, False).make(store.Target(1, lab.hidden_cases, lab.hidden_cases))
 

@@ -17,11 +17,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-from kit import LAB
+from kit import LAB, ROOT
 
 from boostlab import examples
-from boostlab.forms import Results, nearest, unpack_result
-from boostlab.values import READERS, Opaque, Packer, Refused, Seeds, pack, unpack
+from boostlab.values import Opaque, Refused, Seeds, pack, unpack
+from boostlab.values.codec import READERS, Packer
+from boostlab.values.forms import Results, nearest, unpack_result
 
 QUICK = settings(max_examples=150, derandomize=True, database=None, deadline=None)
 Point = namedtuple("Point", "x y")
@@ -229,3 +230,11 @@ def test_any_data_gives_a_value_or_a_value_error(data):
 )
 def test_a_rule_sees_a_plain_value_or_what_the_result_was(result, seen):
     assert repr(forgiven(result)) == repr(seen)
+
+
+def test_no_module_of_the_kit_hides_one_of_the_labs_own():
+    """Both are imported as in `from boostlab import data`."""
+    kit, own = (
+        {p.stem for p in at.glob("[a-z]*.py")} for at in (ROOT / "boostlab", LAB.source / "lab")
+    )
+    assert kit & own == set()

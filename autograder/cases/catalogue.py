@@ -19,9 +19,9 @@ from boostlab import calls, loading
 from boostlab.cases import Case
 from boostlab.clock import Clock
 from boostlab.diagnosis import UNSTEADY, same
-from boostlab.forms import unpack_result
 from boostlab.rules import Fault
-from boostlab.values import Driver, Packer, Refused, pack, unpack
+from boostlab.values import Driver, Refused, pack, unpack
+from boostlab.values.forms import unpack_result
 
 GIVEN = "import numpy as np, matplotlib.pyplot as plt"
 
@@ -134,7 +134,7 @@ class Exercise:
 
     def packed(self, check: int, args: tuple) -> list:
         try:
-            return [*map(Packer(), args)]
+            return pack(list(args))
         except Refused as refusal:
             raise UserError(
                 f'In {self.path}, an input of "{self.checks[check].statement}" holds '

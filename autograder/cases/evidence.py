@@ -5,7 +5,7 @@ from autograder.cases.rounding import FAR_DOWN, FAR_UP
 from autograder.declare import Mistake
 from boostlab.cases import Case, Cases, Check
 from boostlab.diagnosis import UNSTEADY
-from boostlab.forms import Results
+from boostlab.values.forms import Results
 
 LARGE = 250  # numbers in an input
 NOT_TRIED = Trial(None, UNSTEADY)

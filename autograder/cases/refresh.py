@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder import pool, progress
+from autograder import importing, pool, progress
 from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.cases.store import Target
@@ -57,7 +57,7 @@ def _refresh(root: Path, of: str, name: str, targets: list[Target], compare: boo
     from autograder.cases.making import Maker  # hypothesis is slow to import
 
     assignment = Assignment.at(root, of)
-    with assignment.at_hand():
+    with importing.working_in(assignment.source):
         maker = Maker(assignment, name, compare)
         conflicts = [line for target in targets for line in maker.make(target)]
     return list(dict.fromkeys(conflicts))

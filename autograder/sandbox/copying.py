@@ -15,10 +15,10 @@ import numpy as np
 
 from autograder.sandbox import wire
 from autograder.sandbox.asking import Serve, ask
-from boostlab import frames
-from boostlab.forms import nearest
-from boostlab.kinds import GENERATORS, Tagged, state_of, with_state
-from boostlab.values import READERS, Packer, Refused, Unpacker
+from boostlab.values import frames
+from boostlab.values.codec import READERS, Packer, Refused, Unpacker
+from boostlab.values.forms import nearest
+from boostlab.values.kinds import GENERATORS, Tagged, state_of, with_state
 
 _CONTAINERS = (np.ndarray, list, dict, set, deque, bytearray)
 

@@ -14,7 +14,7 @@ from autograder.sandbox.watchdog import Budget, Watchdog
 from autograder.settings import Limits
 from boostlab import clock
 from boostlab.calls import Outcome
-from boostlab.forms import unpack_result
+from boostlab.values.forms import unpack_result
 
 # Calls to another child are limited by a count, which is the same on every run.
 TRAFFIC = 100_000_000  # bytes of them, for each second of the limit

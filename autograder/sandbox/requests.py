@@ -113,7 +113,6 @@ class Borrow(Request, frozen=True):
     names: list[str]
 
 
-Hurry = SkipWaiting
 AnyRequest = Reset | OpenShell | SkipWaiting | Replace | Execute | Call | Serve | Borrow
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(AnyRequest).decode

@@ -1,10 +1,10 @@
 """Let one grader have the machine to itself, while the others of the same course wait."""
 
-import os
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+from autograder import files
 
 
 class Stalled(Exception):
@@ -21,30 +21,19 @@ class Turns:
     @contextmanager
     def together(self) -> Iterator[None]:
         with ExitStack() as working:
-            with _locked(self.start_lock, exclusive=True):
-                working.enter_context(_locked(self.work_lock, exclusive=False))
+            with files.locked(self.start_lock, exclusive=True):
+                working.enter_context(files.locked(self.work_lock, exclusive=False))
             yield
 
     @contextmanager
     def alone(self) -> Iterator[None]:
         """No other grader starts while this one waits for those at work to finish."""
-        with _locked(self.start_lock, exclusive=True), _locked(self.work_lock, exclusive=True):
+        with (
+            files.locked(self.start_lock, exclusive=True),
+            files.locked(self.work_lock, exclusive=True),
+        ):
             self.is_alone = True
             try:
                 yield
             finally:
                 self.is_alone = False
-
-
-@contextmanager
-def _locked(folder: Path, exclusive: bool) -> Iterator[None]:
-    """Where folders cannot be locked, as on Windows and NFS, nobody waits."""
-    with ExitStack() as held:
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY)
-                held.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH)
-        yield

@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from .clock import OUT_OF_TIME, Clock, Stop
-from .forms import Results, unpack_result
 from .values import Driver, NewAxes, Seeds, pack, unpack
+from .values.forms import Results, unpack_result
 
 OUT_OF_MEMORY = "ran out of memory"
 

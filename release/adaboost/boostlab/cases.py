@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .calls import Outcome
-from .forms import pack_plain
 from .rules import Fault, Rule
 from .values import Driver, pack, size, unpack
+from .values.forms import pack_plain
 
 FORMAT = 3
 

@@ -1,10 +1,12 @@
 """Read the cells of a notebook, or of a script exported from one."""
 
+import hashlib
 import io
 import json
 import re
 import tokenize
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 MAX_TEXT = 1_000_000  # characters of code in one file
 MAX_LINES = 30_000
@@ -39,6 +41,9 @@ class Cell:
     place: str = ""  # "cell 12"; empty in a script
     first_line: int = 1
     grade_id: str = ""  # nbgrader's name for the cell, where the file still has it
+    id: str = ""  # Jupyter's
+    attachments: str = ""  # a hash of the pictures that are pasted into it
+    nbgrader: dict = field(default_factory=dict, compare=False, repr=False)  # its metadata
 
 
 def read_cells(name: str, data: bytes) -> list[Cell]:
@@ -97,7 +102,7 @@ def _notebook(name: str, data: bytes) -> list[Cell]:
             cells = notebook["cells"]
         _limit(name, len(cells), MAX_CELLS, "cells")
         return [_cell(cell, number) for number, cell in enumerate(cells, 1)]
-    except (KeyError, TypeError, AttributeError):
+    except (KeyError, TypeError, AttributeError, RecursionError):
         raise Unreadable(f"{name} is JSON, but not a notebook") from None
 
 
@@ -123,14 +128,28 @@ def _cell(cell: dict, number: int) -> Cell:
     text = text.encode(errors="replace").decode()  # JSON allows lone surrogates
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     kind = str(cell.get("cell_type", "code"))
-    return Cell(text, kind, f"cell {number}", grade_id=_grade_id(cell))
+    about = _field(_field(cell, "metadata", dict), "nbgrader", dict)
+    return Cell(
+        text,
+        kind,
+        f"cell {number}",
+        grade_id=_field(about, "grade_id", str),
+        id=_field(cell, "id", str),
+        attachments=_hash(_field(cell, "attachments", dict)),
+        nbgrader=about,
+    )
 
 
-def _grade_id(cell: dict) -> str:
-    match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:
-            return grade_id
-    return ""
+def _field(parent: dict, key: str, kind: type) -> Any:
+    """A value of the wrong kind counts as empty."""
+    value = parent.get(key)
+    return value if isinstance(value, kind) else kind()
+
+
+def _hash(attachments: dict) -> str:
+    if not attachments:
+        return ""
+    return hashlib.sha256(json.dumps(attachments, sort_keys=True).encode()).hexdigest()
 
 
 def _script(name: str, data: bytes) -> list[Cell]:

@@ -8,6 +8,7 @@ This is a quick reading. Where it falls short, the grader runs the notebook as w
 import __future__
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -17,7 +18,7 @@ from types import CodeType
 from .cells import MAX_TEXT, Cell, Unreadable
 from .statements import Statement, needs_annotations, statements
 
-MAX_EFFORT = 50_000  # statements looked at for one answer; a real one needs a few dozen
+MAX_NEEDED = 5_000  # statements that one answer rests on; a real one needs a few dozen
 _INDENTED = re.compile(r"(?:#.*\n|\n)*[ \t]+\S")
 Step = tuple[str, int, str]  # a statement's place, line and source
 
@@ -25,7 +26,6 @@ Step = tuple[str, int, str]  # a statement's place, line and source
 class Program:
     def __init__(self, cells: list[Cell], exercises: Collection[str]) -> None:
         self.exercises = exercises
-        self.effort = 0
         self.repairs: list[str] = []
         self.statements: list[Statement] = []
         self.cells: list[Cell] = []  # the cell of each statement
@@ -33,17 +33,17 @@ class Program:
         self._index([cell for cell in cells if cell.kind == "code"])
         if lost := self._answers_in_text(cells):
             self._index([cell for cell in cells if cell.kind == "code" or cell in lost])
-        self.mends = list(self.repairs)  # those to the cells, which hold however they are run
+        self.cell_repairs = list(self.repairs)  # these apply however the cells are run
         self.answers = {name: at for name in exercises if (at := self._answer(name)) is not None}
 
     def _joined(self, cells: list[Cell]) -> list[Cell]:
         """Put back together a cell that was split in the middle of an answer."""
-        whole, room = list[Cell](), MAX_TEXT
+        whole, budget = list[Cell](), MAX_TEXT
         for cell in cells:
-            name = self._split_answer(whole[-1], cell) if whole and room > 0 else ""
+            name = self._split_answer(whole[-1], cell) if whole and budget > 0 else ""
             if name:
                 both = whole[-1].source.removesuffix("\n") + "\n" + cell.source
-                room -= len(both)
+                budget -= len(both)
                 if not (self._defines_answer(cell) or any(s.error for s in statements(both))):
                     whole[-1] = replace(whole[-1], source=both)
                     self.repairs.append(f"{name} is split over two cells; they were joined")
@@ -67,15 +67,25 @@ class Program:
         found = [(statement, cell) for cell in cells for statement in statements(cell.source)]
         self.statements, self.cells = [s for s, _ in found], [cell for _, cell in found]
         self.setters: dict[str, list[int]] = defaultdict(list)
-        self.changers: dict[str, list[int]] = defaultdict(list)  # of variables, not of libraries
-        variables = set()
         for index, statement in enumerate(self.statements):
             for name in statement.sets:
                 self.setters[name].append(index)
+        self._histories = self._histories_of_names()
+
+    def _histories_of_names(self) -> dict[str, list[int]]:
+        """The statements that set each name, or change it if it is a variable and no library.
+
+        A broken statement counts only for a name that no other sets.
+        """
+        whole = {name for s in self.statements if s.kind != "broken" for name in s.sets}
+        histories, variables = defaultdict(list), set()
+        for index, statement in enumerate(self.statements):
             if statement.kind == "assign":
                 variables |= statement.sets
-            for name in statement.changes & variables:
-                self.changers[name].append(index)
+            sets = statement.sets - whole if statement.kind == "broken" else statement.sets
+            for name in sets | (statement.changes & variables):
+                histories[name].append(index)
+        return histories
 
     def _written(self, name: str) -> list[int]:
         found = [(i, self.statements[i]) for i in self.setters.get(name, [])]
@@ -83,12 +93,12 @@ class Program:
 
     def _answers_in_text(self, cells: list[Cell]) -> set[Cell]:
         """Text cells that hold an answer which no code cell has."""
-        lost, room = set(), MAX_TEXT // 10
+        lost, budget = set(), MAX_TEXT // 10
         heads = [f"{word} {name}" for word in ("def", "class") for name in self.exercises]
         for cell in cells:
             if cell.kind == "code" or not any(head in cell.source for head in heads):
                 continue
-            if (room := room - len(cell.source)) < 0:
+            if (budget := budget - len(cell.source)) < 0:
                 break
             for statement in statements(cell.source):
                 for name in statement.defines.intersection(self.exercises):
@@ -118,6 +128,10 @@ class Program:
             self.repairs.append(f"{error}; the rest of that cell was used for {name}")
         return at
 
+    def is_written(self, name: str) -> bool:
+        """Whether the cells have more for this exercise than its stub."""
+        return name in self.answers and not self.statements[self.answers[name]].is_stub
+
     def syntax_error_beside(self, at: int) -> str:
         broken = [s for s in statements(self.cells[at].source) if s.kind == "broken"]
         if not broken or self.cells[at].kind != "code" or self.statements[at] in broken:
@@ -131,40 +145,48 @@ class Program:
 
     def resolve(self, names: Iterable[str], now: int, given: Collection[str] = ()) -> list[int]:
         """The statements that give these names the values they have before statement `now`."""
-        chosen = set(self.setters.get("*", []))
-        self.effort = 0
-        wanted, seen = [(name, now) for name in names], set()
+        return self._follow([(name, now) for name in names], now, given)
+
+    def with_support(self, indices: Collection[int], given: Collection[str] = ()) -> list[int]:
+        """These statements, and those that give them the values that they read."""
+        wanted = [(name, index) for index in indices for name in self.statements[index].reads]
+        return sorted({*indices, *self._follow(wanted, max(indices, default=0), given)})
+
+    def _follow(self, wanted: list[tuple[str, int]], now: int, given: Collection[str]) -> list[int]:
+        """Each name is wanted as it is before some statement. Functions are called at `now`."""
+        chosen, seen = set(self.setters.get("*", [])), set()
         while wanted:
-            if (want := wanted.pop()) in seen:
+            name, before = wanted.pop()
+            if (index := self._last_source(name, before)) is None or (name, index) in seen:
                 continue
-            seen.add(want)
-            for index in set(self._sources(*want)) - chosen:
+            seen.add((name, index))
+            statement = self.statements[index]
+            is_first = name in self.answers or index == self._histories[name][0]
+            if not (is_first or self._replaces(statement, name)):
+                wanted.append((name, index))
+            if index not in chosen:
                 chosen.add(index)
-                statement = self.statements[index]
-                wanted += [(name, index) for name in statement.header]
+                wanted += [(each, index) for each in statement.header]
                 if not (statement.kind == "def" and statement.sets.intersection(given)):
                     when = now if statement.defines else index
-                    wanted += [(name, when) for name in statement.reads]
+                    wanted += [(each, when) for each in statement.reads]
+            if len(chosen) > MAX_NEEDED:
+                raise Unreadable(f"an answer rests on more than {MAX_NEEDED:,} other statements")
         return sorted(chosen)
 
-    def _sources(self, name: str, now: int) -> list[int]:
+    def _last_source(self, name: str, before: int) -> int | None:
+        """Cells may be out of order, so a name that is not set by then is taken from the end."""
         if name in self.answers:
-            return [self.answers[name]]
-        setters, changers = self.setters.get(name, []), self.changers.get(name, [])
-        self.effort += len(setters) + len(changers)
-        if self.effort > MAX_EFFORT:
-            raise Unreadable("the answers rest on too many other statements to be followed")
-        whole = [i for i in setters if self.statements[i].kind != "broken"] or setters
-        found = [i for i in whole if i < now]
-        if not found:
-            found, now = whole, len(self.statements)
-        start = max((i for i in found if self._replaces(self.statements[i], name)), default=0)
-        return [i for i in found + changers if start <= i < now]
+            return self.answers[name]
+        if history := self._histories.get(name):
+            return history[bisect_left(history, before) - 1]
+        return None
 
     @staticmethod
     def _replaces(statement: Statement, name: str) -> bool:
         """Whether all that was done to `name` before this statement is forgotten."""
-        return statement.kind == "def" or statement.kind == "assign" and name not in statement.reads
+        is_new_value = statement.kind == "assign" and name not in statement.reads
+        return name in statement.sets and (statement.kind == "def" or is_new_value)
 
     def reads(self, indices: Iterable[int]) -> set[str]:
         return {name for index in indices for name in self.statements[index].reads}

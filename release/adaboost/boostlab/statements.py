@@ -51,17 +51,20 @@ class Statement:
     @cached_property
     def imports(self) -> list[str]:
         """Also inside functions. `from a import b` gives "a", and "a.b", which may be a module."""
-        if self.kind == "broken" or "import" not in self.source:
+        if "import" not in self.source:
             return []
-        with _quietly():
-            tree = ast.parse(self.source)
         names = []
-        for node in ast.walk(tree):
+        for node in self.nodes():
             if isinstance(node, ast.Import):
                 names += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
         return names
+
+    def nodes(self) -> list[ast.AST]:
+        """All of its syntax tree. A broken statement has none."""
+        with _quietly():
+            return [] if self.kind == "broken" else list(ast.walk(ast.parse(self.source)))
 
 
 def needs_annotations(source: str) -> bool:
@@ -204,6 +207,8 @@ def _note_names(found: Statement, node: ast.stmt) -> None:
                 found.sets.add(name)
             case ast.alias(name=name, asname=asname):
                 found.sets.add(asname or name.partition(".")[0])
+            case ast.Call(ast.Attribute(attr="run_line_magic"), [ast.Constant("run"), *_]):
+                found.sets.add("*")  # as with `import *`, any name may be set
             case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
                 found.changes |= _root(part)
             case ast.Expr(ast.Call(func=ast.Attribute() as method)):

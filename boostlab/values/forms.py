@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from .codec import READERS, Packer, Refused, Unpacker, kind_for
 from .kinds import Items
-from .values import READERS, Opaque, Packer, Refused, Unpacker, kind_for
+from .markers import Opaque
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 20  # lists within lists, or dimensions

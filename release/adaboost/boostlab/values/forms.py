@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from .codec import READERS, Packer, Refused, Unpacker, kind_for
 from .kinds import Items
-from .values import READERS, Opaque, Packer, Refused, Unpacker, kind_for
+from .markers import Opaque
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 20  # lists within lists, or dimensions
@@ -51,9 +52,9 @@ def plain(value: Any) -> Any:
     """One level of a value, as a rule sees it. Raises Refused."""
     if type(value) is np.ndarray:
         return _plain_array(value)
-    if isinstance(value, float | Decimal):
+    if isinstance(value, (float, Decimal)):
         return float(value)
-    if isinstance(value, Integral | np.bool_):
+    if isinstance(value, (np.integer, np.bool_, Integral)):
         return _plain_integer(int(value))
     if isinstance(value, range | Set | Iterator | MappingView):
         return Items(value)
@@ -73,7 +74,7 @@ def _plain_integer(number: int) -> int:
 
 def _plain_array(array: np.ndarray) -> Any:
     kind = array.dtype.kind
-    if array.size > MAX_ITEMS:
+    if array.size > MAX_ITEMS:  # before it is copied
         raise Refused(f"a huge array of shape {array.shape}")
     if kind == "c":
         if array.imag.any():

@@ -5,17 +5,16 @@ Unpacking runs no code of the sender's, and is bounded like packing. Stored case
 so a tag never changes its meaning.
 """
 
-import ast
 import base64
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import frames, kinds
 from .kinds import Items, Kind, Tagged
+from .markers import Driver, NewAxes, Opaque, Seeds
 
 MAX_ITEMS = 4_000_000
 MAX_DEPTH = 200
@@ -24,44 +23,6 @@ CHARACTERS = 4  # of text that count as one item
 _LISTED = {"f": np.dtype(float), "i": np.dtype(np.int64), "b": np.dtype(bool)}
 _TAGS = {dtype: tag for tag, dtype in _LISTED.items()}
 _LONGEST_LIST = {"f": 60, "i": 100_000, "b": 100_000}
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """Stands for a result that is not a plain value."""
-
-    what: str
-
-
-@dataclass(frozen=True)
-class Seeds:
-    """A random generator as an argument. The function is called once for each seed."""
-
-    seeds: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class NewAxes:
-    """Empty axes as an argument. What is drawn on them is the result."""
-
-
-@dataclass(frozen=True)
-class Driver:
-    """As the first argument: a function that is given the answer and the other arguments."""
-
-    source: str
-
-    @property
-    def name(self) -> str:
-        return self._definition().name
-
-    @property
-    def params(self) -> list[str]:
-        """Without the first, which takes the answer."""
-        return [param.arg for param in self._definition().args.args[1:]]
-
-    def _definition(self) -> Any:
-        return ast.parse(self.source).body[0]
 
 
 _KINDS = kinds.BY_TYPE | {

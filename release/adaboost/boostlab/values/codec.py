@@ -5,63 +5,24 @@ Unpacking runs no code of the sender's, and is bounded like packing. Stored case
 so a tag never changes its meaning.
 """
 
-import ast
 import base64
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import frames, kinds
 from .kinds import Items, Kind, Tagged
+from .markers import Driver, NewAxes, Opaque, Seeds
 
-MAX_ITEMS = 2_000_000
+MAX_ITEMS = 4_000_000
 MAX_DEPTH = 200
 CHARACTERS = 4  # of text that count as one item
 # Short arrays of the usual types are written as lists, which people can read.
 _LISTED = {"f": np.dtype(float), "i": np.dtype(np.int64), "b": np.dtype(bool)}
 _TAGS = {dtype: tag for tag, dtype in _LISTED.items()}
 _LONGEST_LIST = {"f": 60, "i": 100_000, "b": 100_000}
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """Stands for a result that is not a plain value."""
-
-    what: str
-
-
-@dataclass(frozen=True)
-class Seeds:
-    """A random generator as an argument. The function is called once for each seed."""
-
-    seeds: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class NewAxes:
-    """Empty axes as an argument. What is drawn on them is the result."""
-
-
-@dataclass(frozen=True)
-class Driver:
-    """As the first argument: a function that is given the answer and the other arguments."""
-
-    source: str
-
-    @property
-    def name(self) -> str:
-        return self._definition().name
-
-    @property
-    def params(self) -> list[str]:
-        """Without the first, which takes the answer."""
-        return [param.arg for param in self._definition().args.args[1:]]
-
-    def _definition(self) -> Any:
-        return ast.parse(self.source).body[0]
 
 
 _KINDS = kinds.BY_TYPE | {
@@ -105,22 +66,22 @@ class _Bounded:
             raise _TooLarge
         self.items_left -= items
 
-    def _below(self, depth: int, levels: int = 1) -> int:
-        if depth + levels > self.max_depth:
+    def _below(self, depth: int) -> int:
+        if depth >= self.max_depth:
             raise RecursionError
-        return depth + levels
+        return depth + 1
 
     def _spend_on(self, array: np.ndarray, depth: int) -> None:
-        """By its bytes, but an empty array of a billion rows is large too."""
-        self._below(depth, array.ndim)
+        if depth + array.ndim > self.max_depth:
+            raise RecursionError
         if array.size:
-            self._spend(max(array.nbytes // 8, min(array.size, _LONGEST_LIST["b"])))
-        else:
+            self._spend(array.nbytes // 8 if array.itemsize > 8 else array.size)
+        else:  # an empty array of a billion rows is large too
             self._spend(math.prod(filter(None, array.shape)))
 
 
 class Packer(_Bounded):
-    """`convert` may put another value in the place of any that JSON lacks, at any depth."""
+    """`convert` may put another value in the place of any of a less usual type, at any depth."""
 
     def __init__(
         self, convert: Callable | None = None, items: int = MAX_ITEMS, depth: int = MAX_DEPTH
@@ -151,10 +112,10 @@ class Packer(_Bounded):
             return value
         if kind is dict:
             return {"dict": [self._each(pair, self._below(depth)) for pair in value.items()]}
+        if kind is np.ndarray and (not convert or value.dtype in _TAGS):
+            return self._array(value, depth)
         if convert:
             return self._pack(convert(value), depth, None)
-        if kind is np.ndarray:
-            return self._array(value, depth)
         if kind is Items:
             return self._stream(value.source, self._below(depth))
         if kind is Tagged:
@@ -255,9 +216,10 @@ class Unpacker(_Bounded):
             array = self.readers[tag]([data["dtype"], self._each(content, self._below(depth))])
         else:
             array = self.readers[tag]([self._unpack(data["dtype"], depth), content])
-        if min(data["shape"], default=0) < 0:
-            raise ValueError("a negative length")
-        array = array.reshape(data["shape"])
+        if data["shape"] != [len(array)]:
+            array = array.reshape(data["shape"])
+            if list(array.shape) != data["shape"]:
+                raise ValueError("not a shape")
         self._spend_on(array, depth)
         return array
 
