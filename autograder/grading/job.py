@@ -1,7 +1,6 @@
 """The job that is run for each attempt, in this process, in a pool or on a cluster."""
 
 import atexit
-import hashlib
 import threading
 import traceback
 from dataclasses import dataclass
@@ -98,8 +97,6 @@ class Grader:
         parts = marked.values()
         result.files = {notebook: part.name for notebook, part in marked.items() if part.name}
         result.file = next(iter(result.files.values()))
-        graded = b"".join(attempt.files[name] for name in result.files.values())
-        result.content = hashlib.sha256(graded).hexdigest()
         repairs = [*choice.repairs, *(repair for part in parts for repair in part.repairs)]
         result.repairs = repairs[:MAX_REPAIRS]
         result.answers = {name: answer for part in parts for name, answer in part.answers.items()}

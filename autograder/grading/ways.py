@@ -45,10 +45,10 @@ class Way:
 WAYS = (
     # Quick, and blind to damage and disorder. While nothing has failed, it has no stand-ins.
     Way(Steps.DEFINITIONS, Replaced.AFFECTED, When.DEFINED),
-    # Another answer may have changed a library. The ways below keep the new child.
-    Way(Steps.NEW_CHILD, Replaced.AFFECTED, When.UNEXPLAINED),
     # An earlier answer may pass its own check, and yet trip this one.
     Way(Steps.DEFINITIONS, Replaced.ALL, When.DEFINED),
+    # Another answer may have changed a library. The ways below keep the new child.
+    Way(Steps.NEW_CHILD, Replaced.AFFECTED, When.UNEXPLAINED),
     # This answer may count on getting lists or columns from the one that failed.
     Way(Steps.DEFINITIONS, Replaced.MIMICKED, When.DEFINED),
     # It may work with the student's own earlier answers, wrong as they are.
