@@ -1,5 +1,6 @@
 """A course's boostlab.toml."""
 
+import json
 import tomllib
 from pathlib import Path
 from typing import Annotated
@@ -25,6 +26,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     format: int = FORMAT
     limits: Limits = Limits()
     leave_to_nbgrader: tuple[str, ...] = ()  # assignments that it grades itself, unconfined
+    shared_data: tuple[str, ...] = ()  # folders that students' code may read
 
     @classmethod
     def read(cls, root: Path) -> "Settings":
@@ -37,11 +39,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         except (ValueError, msgspec.ValidationError) as error:
             cause = str(error).replace("`$.", "`")
             raise UserError(
-                f"{path} is not valid: {cause}. It takes a whole-number seed, perhaps a list "
-                "leave_to_nbgrader, and then under [limits] the numbers seconds, cell_seconds, "
-                "memory_mb and disk_mb, without quotes."
+                f"{path} is not valid: {cause}. It takes a whole-number seed, perhaps the lists "
+                "leave_to_nbgrader and shared_data, and then under [limits] the numbers seconds, "
+                "cell_seconds, memory_mb and disk_mb, without quotes."
             ) from None
 
     def to_toml(self) -> str:
         limits = [f"{name} = {n:g}" for name, n in msgspec.structs.asdict(self.limits).items()]
-        return "\n".join([f"format = {FORMAT}", f"seed = {self.seed}", "[limits]", *limits, ""])
+        lines = [f"format = {FORMAT}", f"seed = {self.seed}"]
+        if self.shared_data:
+            lines.append(f"shared_data = {json.dumps(self.shared_data, ensure_ascii=False)}")
+        return "\n".join([*lines, "[limits]", *limits, ""])
