@@ -2,11 +2,10 @@
 
 import json
 from collections import Counter
-from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-from autograder import files, importing, solutions
+from autograder import files, solutions
 from autograder.errors import UserError
 from autograder.intake import Handout
 from autograder.notebook.originals import Originals
@@ -37,9 +36,6 @@ class Assignment:
     def copy_to(self, root: Path, name: str | None = None) -> None:
         for part in PARTS:
             files.copy_folder(self.root / part / self.name, root / part / (name or self.name))
-
-    def at_hand(self) -> AbstractContextManager[None]:
-        return importing.working_in(self.source)
 
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:
@@ -151,12 +147,12 @@ class Assignment:
 
     @property
     def handouts(self) -> list[Handout]:
-        found, beside = [], frozenset(self.supporting_files)
+        found, supporting = [], frozenset(self.supporting_files)
         paths = [path for path in self.supporting_files.values() if path.suffix == ".py"]
         scripts = frozenset(map(files.content_digest, paths))
         for notebook in self.notebooks.values():
             checked = {question.name for question in notebook.questions if question.checked}
             names = frozenset(notebook.answer_names | checked)
             ids = frozenset([*notebook.answer_ids, *(each.grade_id for each in notebook.questions)])
-            found.append(Handout(self.name, notebook.name, names, ids, beside, scripts))
+            found.append(Handout(self.name, notebook.name, names, ids, supporting, scripts))
         return found

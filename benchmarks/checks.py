@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib
 
+from autograder import importing
 from autograder.course import BUILT_IN, Course
 from boostlab.calls import Silence
 
@@ -13,7 +14,7 @@ from boostlab.calls import Silence
 def main() -> None:
     matplotlib.use("agg")
     lab, namespace, times = Course(BUILT_IN).assignment(), dict[str, Any](), []
-    with lab.at_hand():
+    with importing.working_in(lab.source):
         exec(lab.notebooks[lab.name].setup, namespace)
     for name in lab.functions:
         exec(lab.solution(name), namespace)

@@ -8,6 +8,7 @@ from filelock import FileLock
 from kit import COURSE, LAB, TRUST, Marks, lab_in
 from term import make_short_course
 
+from autograder import importing
 from autograder.cases import store
 from autograder.grading import job
 from autograder.grading.judge import Judge
@@ -48,7 +49,7 @@ def own_course(tmp_path):
 @pytest.fixture
 def in_the_lab():
     """As when the instructor runs the source notebook."""
-    with LAB.at_hand():
+    with importing.working_in(LAB.source):
         yield
 
 

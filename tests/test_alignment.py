@@ -197,13 +197,14 @@ TIDY = {
     "emptied": {"cells": cells_of(essay="", second="![](fig.png)")},
     "deleted": {"cells": without(skipped(), "essay")},
     "no metadata": {"cells": [each | {"metadata": {}, "id": ""} for each in skipped()]},
+    "a name": {"cells": [prose("Ann Smith, 4711"), code('NAME = "Ann Smith"'), *skipped()]},
     "scratch cells": {"cells": skipped(end=[code("print(mean([1]))"), code("")])},
     "a released file": {"cells": skipped(), "files": {"report.md": "Write here."}},
     "an export": {"cells": skipped(), "files": {"ps.html": '<body class="jp-Notebook">'}},
 }
 ELSEWHERE = {
     "a last cell": {"cells": skipped(end=[prose("Outliers.")])},
-    "a first cell": {"cells": [prose("Outliers."), *skipped()]},
+    "a first cell": {"cells": [prose("It follows the outliers."), *skipped()]},
     "a comment": {"cells": skipped(end=[code("# Outliers.")])},
     "a string": {"cells": skipped(end=[code("print('It follows outliers.')")])},
     "prose as code": {"cells": skipped(end=[code("It follows outliers.")])},

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 
-from autograder import pool, progress
+from autograder import importing, pool, progress
 from autograder.assignment import Assignment
 from autograder.audit.answers import mistakes, mutated
 from autograder.cases import refresh, store
@@ -22,7 +22,7 @@ CHUNK = 20
 
 
 @dataclass
-class Finding:
+class Audited:
     answer: Answer
     seed: int | str
     failed: dict[str, str | None]  # the exercises that failed, each with the mistake named
@@ -33,11 +33,11 @@ class Finding:
 
 def audit(
     assignment: Assignment, seeds: int, with_mutants: bool, exercise: str | None, jobs: int | None
-) -> list[Finding]:
+) -> list[Audited]:
     """On the public cases, the released hidden ones, and those of further seeds."""
     store.require_released(assignment)
     kept = [*written(assignment, "right"), *written(assignment, "wrong")]
-    with assignment.at_hand():
+    with importing.working_in(assignment.source):
         kept += mistakes(assignment)
     with tempfile.TemporaryDirectory() as aside:
         folders: dict[int | str, Path] = {assignment.seed: assignment.hidden_cases}
@@ -89,7 +89,7 @@ def _cases(assignment: Assignment, folder: Path) -> dict[str, Cases]:
     return store.read(assignment, folder)
 
 
-def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer]) -> list[Finding]:
+def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer]) -> list[Audited]:
     judge, findings = _judge(root, name), []
     judge.use(_cases(judge.assignment, cases))
     for answer in chunk:
@@ -105,5 +105,5 @@ def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer
         ]
         problem = failed[0].problem if failed else ""
         lost = sum(v.max_score - v.score for v in failed if v.name == answer.exercise)
-        findings.append(Finding(answer, seed, {v.name: v.mistake for v in failed}, problem, lost))
+        findings.append(Audited(answer, seed, {v.name: v.mistake for v in failed}, problem, lost))
     return findings

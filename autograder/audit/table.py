@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.audit.run import Finding
+from autograder.audit.run import Audited
 from autograder.cases.answers import Answer
 from autograder.cases.store import PUBLIC
 
 
-def _caught(finding: Finding) -> bool:
+def _caught(finding: Audited) -> bool:
     return finding.answer.exercise in finding.failed
 
 
-def _name(finding: Finding) -> str | None:
+def _name(finding: Audited) -> str | None:
     return finding.failed.get(finding.answer.exercise)
 
 
@@ -20,8 +20,8 @@ def _name(finding: Finding) -> str | None:
 class Column:
     heading: str
     kinds: tuple[str, ...]  # of the answers that it counts
-    holds: Callable[[Finding], object]
-    must_hold: bool = True
+    is_met: Callable[[Audited], object]
+    is_required: bool = True
 
 
 WRONG = ("mistake", "wrong")
@@ -30,15 +30,15 @@ COLUMNS = [
     Column("known caught", ("mistake",), _caught),
     Column("named", ("mistake",), lambda f: _name(f) == f.answer.id),
     Column("others caught", ("wrong",), _caught),
-    Column("others named", ("wrong",), _name, must_hold=False),
+    Column("others named", ("wrong",), _name, is_required=False),
     Column("charged once", WRONG, lambda f: set(f.failed) <= {f.answer.exercise}),
-    Column("same points", WRONG, lambda f: f.lost == f.lost_in_check, must_hold=False),
-    Column("mutants caught", ("mutant",), _caught, must_hold=False),
+    Column("same points", WRONG, lambda f: f.lost == f.lost_in_check, is_required=False),
+    Column("mutants caught", ("mutant",), _caught, is_required=False),
 ]
 
 
-def report(findings: list[Finding], exercises: list[str]) -> tuple[list[str], bool]:
-    """The lines to print, and whether all that must hold does."""
+def report(findings: list[Audited], exercises: list[str]) -> tuple[list[str], bool]:
+    """The lines to print, and whether all that is required is met."""
     lines = [f"{'':24}{'  '.join(column.heading for column in COLUMNS)}"]
     for name in [*exercises, ""]:
         if own := [finding for finding in findings if finding.answer.exercise == name]:
@@ -69,32 +69,32 @@ def report(findings: list[Finding], exercises: list[str]) -> tuple[list[str], bo
     return lines, not short
 
 
-def _misses(column: Column, findings: list[Finding]) -> dict[Answer, list[Finding]]:
-    """For each answer that the column counts, the sets of cases on which it does not hold."""
-    found: dict[Answer, list[Finding]] = {}
+def _misses(column: Column, findings: list[Audited]) -> dict[Answer, list[Audited]]:
+    """For each answer that the column counts, the sets of cases on which it falls short."""
+    found: dict[Answer, list[Audited]] = {}
     for finding in findings:
         if finding.answer.kind in column.kinds:
             missed = found.setdefault(finding.answer, [])
-            if not column.holds(finding):
+            if not column.is_met(finding):
                 missed.append(finding)
     return found
 
 
-def _row(title: str, findings: list[Finding]) -> str:
-    """An answer counts only if it holds on every set, so that `check` and the grader agree."""
+def _row(title: str, findings: list[Audited]) -> str:
+    """An answer counts only if it does so on every set, so that `check` and the grader agree."""
     cells = []
     for column in COLUMNS:
         misses = _misses(column, findings)
-        held = sum(not missed for missed in misses.values())
-        cells.append((f"{held}/{len(misses)}" if misses else "-").rjust(len(column.heading)))
+        met = sum(not missed for missed in misses.values())
+        cells.append((f"{met}/{len(misses)}" if misses else "-").rjust(len(column.heading)))
     return f"{title:24}{'  '.join(cells)}"
 
 
-def _shortfalls(findings: list[Finding]) -> list[str]:
+def _shortfalls(findings: list[Audited]) -> list[str]:
     lines = []
     for column in COLUMNS:
         for answer, missed in _misses(column, findings).items():
-            if missed and column.must_hold:
+            if missed and column.is_required:
                 where = ", ".join(str(finding.seed) for finding in missed)
                 found = f"{missed[0].failed or 'passed'} {missed[0].problem}".strip()
                 lines.append(

@@ -52,7 +52,7 @@ class Plugin:
         if not isinstance(collector, pytest.Session):
             return None
         exercises: list[pytest.Item | pytest.Collector] = [
-            Exercise.from_parent(collector, name=q.name, nodeid=q.name, question=q, plugin=self)
+            QuestionNode.from_parent(collector, name=q.name, nodeid=q.name, question=q, plugin=self)
             for q in self.assignment.questions
         ]
         return pytest.CollectReport(collector.nodeid, "passed", None, exercises)
@@ -66,22 +66,24 @@ class Plugin:
             terminalreporter.write_line(printable_lines(line))
 
 
-class Exercise(pytest.Collector):
+class QuestionNode(pytest.Collector):
     def __init__(self, question: Question, plugin: Plugin, **node: Any) -> None:
         super().__init__(**node)
         self.question, self.plugin = question, plugin
 
-    def collect(self) -> Iterator["Check"]:
+    def collect(self) -> Iterator["CheckItem"]:
         """Everyone gets the same tests, whatever they answered."""
         cases = self.plugin.cases.get(self.name)
         titles = [check.statement for check in cases.checks] if cases else []
         if self.question.test or not titles:
             titles.append("Earns its points")
         for title in titles:
-            yield Check.from_parent(self, name=title, exercise=self.name, result=self.plugin.result)
+            yield CheckItem.from_parent(
+                self, name=title, exercise=self.name, result=self.plugin.result
+            )
 
 
-class Check(pytest.Item):
+class CheckItem(pytest.Item):
     def __init__(self, exercise: str, result: Result, **node: Any) -> None:
         super().__init__(**node)
         self.exercise, self.result = exercise, result

@@ -6,7 +6,7 @@ from autograder.assignment import Assignment
 from autograder.intake import Attempt, with_original_names
 from autograder.marks.result import BLANK
 from autograder.notebook.alignment import Alignment
-from autograder.notebook.answers import Answer, Answers
+from autograder.notebook.answers import Answers, Fingerprint
 from boostlab.cells import Cell, read_cells
 from boostlab.program import Program
 
@@ -31,5 +31,5 @@ def align(
     return Alignment(assignment.originals[notebook], program, handed_in, attempt.refused)
 
 
-def hashes(answers: dict[str, Answer]) -> dict[str, str]:
+def hashes(answers: dict[str, Fingerprint]) -> dict[str, str]:
     return {name: BLANK if answer.is_blank else answer.digest for name, answer in answers.items()}

@@ -24,7 +24,7 @@ class Confirmer:
         return isolated.test_of(self.runs.alignment.originals, question)
 
     def variables_before(self, question: Question, stand_ins: StandIns) -> Answerer | None:
-        """Until the marked run has held a hidden test, its values need not be worked out again."""
+        """Until the marked run has seen a hidden test, its values need not be worked out again."""
         at = self.restored.position(question.index)
         if question.name not in self.runs.baseline.protected or self.restored.has_hidden_tests(at):
             return None

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from autograder.assignment import Assignment
 from autograder.grading import lacks, remarks, ways
-from autograder.grading.evidence import Evidence, may_be_misfit
+from autograder.grading.observed import Observed, may_be_misfit
 from autograder.grading.runner import (
     NO_STAND_INS,
     Execution,
@@ -43,7 +43,7 @@ class Plan:
 
 
 @dataclass
-class Run:
+class MarkedRun:
     plan: Plan
     marking: Marking
     verdict: Verdict
@@ -64,7 +64,7 @@ class Exercises:
         self.execution, self.inputs = execution, inputs
         self.definitions = Runner(self._setting(requests.Reset(alignment.notebook.name)))
         self.slow: set[tuple[bool, str]] = set()  # code that hit a limit, as written or not
-        self.failures: list[Run] = []
+        self.failures: list[MarkedRun] = []
 
     @cached_property
     def as_written(self) -> Runner:
@@ -76,7 +76,7 @@ class Exercises:
         seconds = self.execution.sandbox.limits.seconds
         return Setting(self.execution, start, seconds, skips_waiting=True)
 
-    def mark(self, question: Question, cases: Cases, failed: set[str]) -> Evidence:
+    def mark(self, question: Question, cases: Cases, failed: set[str]) -> Observed:
         name, best = question.name, self._best(question, cases, failed)
         outcomes = best.marking.outcomes if best else []
         if not best or self._is_not_started(best):
@@ -84,7 +84,7 @@ class Exercises:
                 "" if name in self.program.answers else f"No definition of `{name}` was found."
             )
             verdict = not_started(name, question.points, problem)
-            return Evidence(verdict, outcomes, self.program, [name])
+            return Observed(verdict, outcomes, self.program, [name])
         verdict, plan = best.verdict, best.plan
         if verdict.status == "not started":  # yet the answer is more than its stub
             verdict.status, verdict.hint = "failed", RAISE_LEFT
@@ -94,17 +94,17 @@ class Exercises:
         remarks.on_stopped(verdict, plan.program, plan.statements, self.definitions.stopped)
         remarks.on_code(verdict, self.assignment, self.alignment, plan.program, cases.params)
         if best.marking.passed:
-            return Evidence(verdict, outcomes, self.program, [name])
+            return Observed(verdict, outcomes, self.program, [name])
         self.failures.append(best)
         used = self._stand_ins(Replaced.FAILED, plan.program, name, failed)
         raised = bool(used) and self._stand_ins_raise(best, used)
-        return Evidence(verdict, outcomes, self.program, [name], used, raised)
+        return Observed(verdict, outcomes, self.program, [name], used, raised)
 
     def passes_with(self, cases: Cases, stand_ins: frozenset[str]) -> bool:
         plan = Plan(cases.name, False, StandIns(stand_ins), self.program)
         return self._run_all(plan, cases, 0).marking.passed
 
-    def _best(self, question: Question, cases: Cases, failed: set[str]) -> Run | None:
+    def _best(self, question: Question, cases: Cases, failed: set[str]) -> MarkedRun | None:
         """None if no way applies, as for a stub in a notebook that does nothing else."""
         best, tried, is_shared = None, set[Plan](), self.definitions.is_running
         for way in WAYS:
@@ -122,7 +122,7 @@ class Exercises:
                 break
         return best
 
-    def _applies(self, when: When, name: str, best: Run | None, is_shared: bool) -> bool:
+    def _applies(self, when: When, name: str, best: MarkedRun | None, is_shared: bool) -> bool:
         match when:
             case When.DEFINED:
                 stars = [self.program.statements[i] for i in self.program.setters.get("*", [])]
@@ -158,14 +158,14 @@ class Exercises:
                 return True
         return False
 
-    def _is_not_started(self, run: Run) -> bool:
+    def _is_not_started(self, run: MarkedRun) -> bool:
         """An answer that no cell defines may yet come from `%run`, `exec` or `import *`."""
         name, outcomes = run.plan.name, run.marking.outcomes
         is_missing = all(f"name {name!r} is not defined" in each.error for each in outcomes)
         is_stub = run.verdict.status == "not started"
         return not self.program.is_written(name) and (is_stub or is_missing)
 
-    def _stand_ins_raise(self, best: Run, names: frozenset[str]) -> bool:
+    def _stand_ins_raise(self, best: MarkedRun, names: frozenset[str]) -> bool:
         """Whether a failing case ends in an error with these stand-ins, and in none without."""
         if best.marking.is_explained:
             return False
@@ -176,12 +176,12 @@ class Exercises:
         )
         return may_be_misfit(*self.run(with_them, cases)) and not self.run(without, cases)[0].error
 
-    def _run_all(self, plan: Plan, cases: Cases, points: float) -> Run:
+    def _run_all(self, plan: Plan, cases: Cases, points: float) -> MarkedRun:
         runner = self.as_written if plan.as_written else self.definitions
         calls_before = runner.stand_in_calls
         marking = Marking(cases, self._call(plan, self.inputs[plan.name], len(cases.inputs)))
         verdict = marking.verdict(points, self.program.locate)
-        return Run(plan, marking, verdict, runner.stand_in_calls > calls_before)
+        return MarkedRun(plan, marking, verdict, runner.stand_in_calls > calls_before)
 
     def run(self, plan: Plan, cases: list[Case]) -> list[Outcome]:
         return self._call(plan, wire.encode_text([case.input for case in cases]), len(cases))
@@ -204,7 +204,7 @@ class Exercises:
         return self.definitions
 
 
-def _merit(run: Run) -> tuple:
+def _merit(run: MarkedRun) -> tuple:
     """The best mark, and then the run that best shows the student's own mistake."""
     marking, program = run.marking, run.plan.program
     others = {at for name, at in program.answers.items() if name != run.plan.name}

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from autograder.grading import lacks
 from autograder.grading.control import Control
-from autograder.grading.evidence import Evidence
 from autograder.grading.exercises import Exercises
+from autograder.grading.observed import Observed
 from autograder.grading.runner import Runner
 from autograder.sandbox.requests import Step
 from boostlab.calls import Outcome
@@ -29,39 +29,39 @@ class Holds:
         self.alignment, self.program = exercises.alignment, exercises.program
         self._import_outcomes: dict[int, Outcome] = {}  # by statement
 
-    def finish(self, evidence: Evidence) -> Verdict:
+    def finish(self, observed: Observed) -> Verdict:
         """Every check and every plain test ends here, and no hold is made anywhere else."""
-        verdict = evidence.verdict
-        if evidence.is_disputed:
+        verdict = observed.verdict
+        if observed.is_disputed:
             verdict.disputed, verdict.problem = DISPUTED, f"A person will look at this: {DISPUTED}."
         if verdict.status != "passed":
-            outcomes = [*evidence.outcomes, *self._failed_imports(evidence)]
-            verdict.lacks = self._lacks(evidence, outcomes)
-            verdict.doubt = self._refusal(evidence, outcomes) or self._charged_twice(evidence)
+            outcomes = [*observed.outcomes, *self._failed_imports(observed)]
+            verdict.lacks = self._lacks(observed, outcomes)
+            verdict.doubt = self._refusal(observed, outcomes) or self._charged_twice(observed)
             verdict.flag = verdict.flag or lacks.older_numpy(outcomes)
         return verdict
 
-    def _lacks(self, evidence: Evidence, outcomes: list[Outcome]) -> str:
-        name, notebook = evidence.verdict.name, self.alignment.notebook
-        if evidence.is_test and (module := self.control.baseline(notebook).lacks.get(name)):
+    def _lacks(self, observed: Observed, outcomes: list[Outcome]) -> str:
+        name, notebook = observed.verdict.name, self.alignment.notebook
+        if observed.is_test and (module := self.control.baseline(notebook).lacks.get(name)):
             return module
-        if found := lacks.lacking(outcomes, evidence.program, self.alignment.files.contents):
+        if found := lacks.lacking(outcomes, observed.program, self.alignment.files.contents):
             return found
         # An older definition may have been marked, in place of one that cannot be read.
-        setters = filter(None, map(self.program.setters.get, evidence.answers))
+        setters = filter(None, map(self.program.setters.get, observed.answers))
         last = [self.program.statements[indices[-1]].source for indices in setters]
         return next(filter(None, map(lacks.newer_python, last)), "")
 
-    def _refusal(self, evidence: Evidence, outcomes: list[Outcome]) -> str:
-        name, notebook = evidence.verdict.name, self.alignment.notebook
-        if evidence.is_test and name in self.control.baseline(notebook).refused:
+    def _refusal(self, observed: Observed, outcomes: list[Outcome]) -> str:
+        name, notebook = observed.verdict.name, self.alignment.notebook
+        if observed.is_test and name in self.control.baseline(notebook).refused:
             return lacks.REFUSED
         return lacks.refusal(outcomes)
 
-    def _failed_imports(self, evidence: Evidence) -> list[Outcome]:
+    def _failed_imports(self, observed: Observed) -> list[Outcome]:
         """Those that would have replaced an answer. The stub or draft above them was marked."""
         program, found = self.program, set[int]()
-        for name in evidence.answers:
+        for name in observed.answers:
             setters = program.setters.get(name, [])
             own = [index for index in setters if program.statements[index].kind != "import"]
             later = [
@@ -92,31 +92,31 @@ class Holds:
         runner.suspects = {index for index, each in as_written.outcomes.items() if each.fatal}
         return runner
 
-    def _charged_twice(self, evidence: Evidence) -> str:
+    def _charged_twice(self, observed: Observed) -> str:
         """A right answer may fail because a stand-in cannot take an earlier answer's place."""
-        name, used = evidence.verdict.name, evidence.failed_before
-        if evidence.is_test:  # it has stand-ins for all that failed, and may use only some
-            used = used & {*evidence.answers, *self.program.reads(self._needed(evidence))}
+        name, used = observed.verdict.name, observed.failed_before
+        if observed.is_test:  # it has stand-ins for all that failed, and may use only some
+            used = used & {*observed.answers, *self.program.reads(self._needed(observed))}
         if not used:
             return ""
         cannot_cross = not (
-            evidence.is_test or self.control.passes_with(self.alignment.notebook, name, used)
+            observed.is_test or self.control.passes_with(self.alignment.notebook, name, used)
         )
-        if cannot_cross or evidence.stand_ins_raised or self._uses_additions(evidence, used):
+        if cannot_cross or observed.stand_ins_raised or self._uses_additions(observed, used):
             return f"it uses {' and '.join(sorted(used))}, which failed and cannot be stood in for"
         return ""
 
-    def _needed(self, evidence: Evidence, given: Iterable[str] = ()) -> list[int]:
-        return self.program.resolve(evidence.answers, len(self.program.statements), set(given))
+    def _needed(self, observed: Observed, given: Iterable[str] = ()) -> list[int]:
+        return self.program.resolve(observed.answers, len(self.program.statements), set(given))
 
-    def _uses_additions(self, evidence: Evidence, failed: frozenset[str]) -> bool:
+    def _uses_additions(self, observed: Observed, failed: frozenset[str]) -> bool:
         """Whether it uses an attribute or a keyword that the student added to a failed answer."""
         program, added = self.program, set[str]()
         definitions = {name: program.answers[name] for name in failed if name in program.answers}
         for name, index in definitions.items():
             solution = self.control.assignment.solution(name)
             added |= _offered(program.statements[index]) - set(re.findall(r"\w+", solution))
-        users = set(self._needed(evidence, failed)).difference(definitions.values())
+        users = set(self._needed(observed, failed)).difference(definitions.values())
         return bool(added) and any(added & _asked_for(program.statements[i]) for i in users)
 
 

@@ -69,7 +69,7 @@ def variables_of(student: Runner, test: Test) -> Answerer | None:
 
 
 def run(test: Test, tester: Process, answer: Answerer, seconds: float, traffic: float) -> Outcome:
-    """`tester` has never held a student's code or files."""
+    """`tester` has never had a student's code or files."""
     for request in [
         requests.OpenShell(),
         requests.Borrow(test.names),

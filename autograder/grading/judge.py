@@ -7,10 +7,10 @@ from functools import cached_property
 from autograder.assignment import Assignment
 from autograder.grading import shrinking
 from autograder.grading.control import Control
-from autograder.grading.evidence import Evidence
 from autograder.grading.exercises import Exercises
 from autograder.grading.holds import Holds
 from autograder.grading.notebook_runs import NotebookRuns
+from autograder.grading.observed import Observed
 from autograder.grading.plain import PlainTests
 from autograder.grading.reference import Reference
 from autograder.grading.runner import Execution
@@ -111,12 +111,12 @@ class _Marker:
     def mark(self, question: Question) -> Verdict:
         if question.by_hand:
             return Verdict(question.name, 0.0, question.points, "by hand")
-        verdict = self.holds.finish(self._evidence(question))
+        verdict = self.holds.finish(self._observe(question))
         if verdict.status != "passed":
             self.failed.add(question.name)
         return verdict
 
-    def _evidence(self, question: Question) -> Evidence:
+    def _observe(self, question: Question) -> Observed:
         """Where a check's cell also has asserts, an answer that earns points must pass them too."""
         if not question.checked:
             return self.tests.mark(question, self.failed)

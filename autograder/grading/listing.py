@@ -9,9 +9,9 @@ MAX_CODE = 6_000  # characters
 def shown(sources: list[str], given_docstring: str | None) -> str:
     """Without the docstring that we wrote, if the student has left it as it was."""
     lines = "\n".join(_without(given_docstring, source) for source in sources).split("\n")
-    room = MAX_CODE
+    left = MAX_CODE
     for count, line in enumerate(lines):
-        if (room := room - len(line) - 1) < 0:
+        if (left := left - len(line) - 1) < 0:
             return "\n".join([*lines[:count], f"# [lines left out here: {len(lines) - count}]"])
     return "\n".join(lines)
 

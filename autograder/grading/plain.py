@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from autograder.grading.confirming import Confirmer
-from autograder.grading.evidence import Evidence, may_be_misfit
 from autograder.grading.notebook_runs import NotebookRuns, Purpose
+from autograder.grading.observed import Observed, may_be_misfit
 from autograder.grading.runner import NO_STAND_INS, StandIns
 from autograder.notebook.source import Question
 from boostlab.calls import Outcome
@@ -19,7 +19,7 @@ class PlainTests:
         self.runs, self.baseline, self.exercises = runs, runs.baseline, exercises
         self.confirmer = Confirmer(runs)
 
-    def mark(self, question: Question, failed: set[str]) -> Evidence:
+    def mark(self, question: Question, failed: set[str]) -> Observed:
         """With the reference for failed exercises that the test only uses, and else without."""
         names = self.confirmer.test_of(question).names
         replaced = StandIns(frozenset(failed & set(self.exercises) - self._about(question, names)))
@@ -35,7 +35,7 @@ class PlainTests:
         if score and question.name in self.baseline.protected:
             score = self.confirmer.confirmed(question, best, variables[best], score)
         own = outcomes.get(NO_STAND_INS, Outcome())
-        return Evidence(
+        return Observed(
             self._verdict(question, best, outcomes[best], score),
             [outcomes[best]],
             self.runs.shown,
@@ -67,7 +67,7 @@ class PlainTests:
     def _explain(
         self, verdict: Verdict, question: Question, stand_ins: StandIns, outcome: Outcome
     ) -> None:
-        """All that is said about a failure comes from a child that never held a hidden test."""
+        """All that is said about a failure comes from a child that never saw a hidden test."""
         restored = self.runs.restored
         at = restored.position(question.index)
         if restored.has_hidden_tests(at + 1):

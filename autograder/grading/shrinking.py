@@ -3,7 +3,7 @@
 import copy
 from contextlib import suppress
 
-from autograder.grading.exercises import Exercises, Run
+from autograder.grading.exercises import Exercises, MarkedRun
 from boostlab.cases import Case
 from boostlab.verdict import Verdict
 
@@ -11,8 +11,8 @@ BY_HAND = 100  # numbers in an input that can still be worked by hand
 SECONDS = 1.5
 
 
-def shrink(run: Run, exercises: Exercises) -> None:
-    """Whatever goes wrong here, the stored example stands."""
+def shrink(run: MarkedRun, exercises: Exercises) -> None:
+    """Whatever goes wrong here, the stored example is kept."""
     stored, outcome, _ = run.marking.smallest
     if run.verdict.mistake or stored.size <= BY_HAND or outcome.fatal:
         return
@@ -21,7 +21,7 @@ def shrink(run: Run, exercises: Exercises) -> None:
         run.verdict.problem, run.verdict.example = explained.problem, explained.example
 
 
-def _with_smaller(run: Run, stored: Case, exercises: Exercises) -> Verdict:
+def _with_smaller(run: MarkedRun, stored: Case, exercises: Exercises) -> Verdict:
     from autograder.cases import catalogue, generate  # hypothesis is slow to import
 
     outcomes = {}

@@ -1,4 +1,4 @@
-"""One graded file beside the instructor's. Grading, formgrader and hand marks use it."""
+"""A graded file, aligned with the instructor's notebook for grading, formgrader and hand marks."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
@@ -65,5 +65,5 @@ class Alignment:
     def answer_cell(self, index: int) -> Cell | None:
         """Of several versions, the last that is filled in."""
         versions = self.versions(index)
-        filled = [cell for cell in versions if self.originals.is_students(cell)]
+        filled = [cell for cell in versions if self.originals.is_changed(cell)]
         return (filled or versions)[-1] if versions else None

@@ -21,10 +21,14 @@ from boostlab.program import Program
 from boostlab.statements import statements
 
 _WORDS = re.compile(r"""(?m)#|\"\"\"|'''|^[^"'\n]*["'].*\w \w""")  # a comment, or a phrase
+_SENTENCE = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+")
+MAX_NAME = 100  # characters
 
 
 @dataclass(frozen=True)
-class Answer:
+class Fingerprint:
+    """Of the answer to one question."""
+
     digest: str
     is_blank: bool = False
     # Where a written answer may be, if its own cell is untouched or gone.
@@ -36,15 +40,15 @@ class Answers:
         self.alignment, self.program = alignment, alignment.program
         self.originals, self.files = alignment.originals, alignment.files
 
-    def by_question(self) -> dict[str, Answer]:
-        return {each.name: self._answer(each) for each in self.alignment.notebook.questions}
+    def by_question(self) -> dict[str, Fingerprint]:
+        return {each.name: self._fingerprint(each) for each in self.alignment.notebook.questions}
 
-    def _answer(self, question: Question) -> Answer:
+    def _fingerprint(self, question: Question) -> Fingerprint:
         if question.by_hand:
             return self._marked_by_hand(question)
         checked = self._checked(question) if question.checked else []
         tested = self._tested(question) if question.test else []
-        return Answer(files.digest(checked, tested))
+        return Fingerprint(files.digest(checked, tested))
 
     def _checked(self, question: Question) -> list:
         """Other exercises are left out, as stand-ins keep their bugs from counting here."""
@@ -95,10 +99,10 @@ class Answers:
     def _is_answer(self, index: int | None) -> bool:
         return index is not None and self.originals.cells[index].is_answer
 
-    def _marked_by_hand(self, question: Question) -> Answer:
+    def _marked_by_hand(self, question: Question) -> Fingerprint:
         own = self.alignment.versions(question.index)
         is_task = not self._is_answer(question.index)
-        is_filled = not is_task and any(map(self.originals.is_students, own))
+        is_filled = not is_task and any(map(self.originals.is_changed, own))
         is_script = not any(cell.place for cell in self.program.all_cells)
         if is_task or is_script:  # a task may concern any cell, and a script's prose is comments
             cells = self.program.all_cells
@@ -108,9 +112,24 @@ class Answers:
         documents = self._documents(own if is_filled else [])
         digest = files.digest(self._content(cells), sorted({*map(self.files.digest, documents)}))
         if is_filled:
-            return Answer(digest)
-        places = [*map(_described, filter(self.originals.is_students, cells)), *documents]
-        return Answer(digest, is_blank=not places, elsewhere=[] if is_task else places)
+            return Fingerprint(digest)
+        places = [*map(_described, filter(self._may_be_an_answer, cells)), *documents]
+        return Fingerprint(digest, is_blank=not places, elsewhere=[] if is_task else places)
+
+    def _may_be_an_answer(self, cell: Cell) -> bool:
+        """A few words above all the questions, and no sentence, are the student's name."""
+        added = self.originals.added_to(cell)
+        is_name = cell in self._header and len(added) <= MAX_NAME and not _SENTENCE.search(added)
+        return bool(added) and not is_name
+
+    @cached_property
+    def _header(self) -> set[Cell]:
+        """The cells above the first question, but for the one just above it."""
+        questions = {question.index for question in self.alignment.notebook.questions}
+        for n, each in enumerate(matches := self.alignment.matches):
+            if each.index in questions or self._is_answer(each.index):
+                return {above.cell for above in matches[:n][:-1]}
+        return set()
 
     def _content(self, cells: list[Cell]) -> list:
         """Running a notebook again changes its outputs, but not a picture pasted into prose."""
@@ -124,7 +143,7 @@ class Answers:
     def _documents(self, filled: list[Cell]) -> list[str]:
         """A released file may differ because the instructor has changed it since.
 
-        So beside an answer that is filled in, it counts only if the answer refers to it.
+        So where the answer's cell is filled in, it counts only if the answer refers to it.
         """
         text = " ".join(cell.source for cell in filled).casefold()
         return [
@@ -185,7 +204,7 @@ class Answers:
     def _is_prose(self, match: Match) -> bool:
         """A new cell is a code cell, and a student may type an essay into it or show a photo."""
         source = match.cell.source
-        if not match.is_code or _WORDS.search(source) or self.files.used_by([source]):
+        if not match.is_code or _WORDS.search(source) or self.files.named_in(source):
             return True
         return any(statement.kind == "broken" for statement in statements(source))
 

@@ -83,14 +83,25 @@ class Originals:
     def _wordings(self) -> set[tuple[str, ...]]:
         return {tuple(cell.source.split()) for cell in self.released}
 
-    def is_students(self, cell: Cell) -> bool:
-        """Whether the student wrote any of this cell."""
+    @cached_property
+    def _lines(self) -> set[str]:
+        return {line.strip() for cell in self.released for line in cell.source.split("\n")}
+
+    def is_changed(self, cell: Cell) -> bool:
+        """Whether it holds anything, and is none of the released cells."""
         words = tuple(cell.source.split())
-        if not words or words in self._wordings or has_valid_checksum(cell):
-            return False
-        if cell.nbgrader.get("solution") or "checksum" in cell.nbgrader:
-            return True
-        return not any(_is_earlier_wording(words, ours) for ours in self._wordings)
+        return bool(words) and words not in self._wordings and not has_valid_checksum(cell)
+
+    def added_to(self, cell: Cell) -> str:
+        """The lines that the student wrote in this cell."""
+        if not self.is_changed(cell):
+            return ""
+        words, has_checksum = tuple(cell.source.split()), "checksum" in cell.nbgrader
+        if not has_checksum and any(_is_earlier_wording(words, ours) for ours in self._wordings):
+            return ""
+        return "\n".join(
+            line for line in cell.source.split("\n") if line.strip() not in self._lines
+        )
 
 
 def _is_earlier_wording(theirs: tuple[str, ...], ours: tuple[str, ...]) -> bool:

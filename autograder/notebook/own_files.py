@@ -81,18 +81,18 @@ class OwnFiles:
         """The modules and data that this code names, and those that the modules name in turn."""
         if not self.contents:
             return set()
-        used = self._named_in("\n".join(code))
+        used = self.named_in("\n".join(code))
         pending = list(used & self.modules)
         for module in pending:
             if module not in self._used_by_module:
                 text = self.contents[module][:MAX_TEXT].decode(errors="replace")
-                self._used_by_module[module] = self._named_in(text)
+                self._used_by_module[module] = self.named_in(text)
             new = self._used_by_module[module] - used
             used |= new
             pending += new & self.modules
         return used
 
-    def _named_in(self, code: str) -> set[str]:
+    def named_in(self, code: str) -> set[str]:
         imported = set(re.findall(r"\w+", " ".join(_IMPORT.findall(code))))
         return (self._mentioned(imported) & self.modules) | self._mentioned(_paths_in(code))
 

@@ -87,7 +87,7 @@ def _added(alignment: Alignment, answers: dict[int, Cell]) -> dict[int, list[Cel
     for match in alignment.matches:
         if match.index is not None:
             previous = match.index
-        if match.cell not in shown and alignment.originals.is_students(match.cell):
+        if match.cell not in shown and alignment.originals.is_changed(match.cell):
             added[previous].append(match.cell)
     return added
 

@@ -9,7 +9,7 @@ from boostlab.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Observed:
     verdict: Verdict  # the mark and its explanation, as yet without a hold
     outcomes: Sequence[Outcome]  # of the run that counts
     program: Program  # in which their lines are found
