@@ -144,10 +144,11 @@ def loop():
         (np.ma.masked_equal([1, 2], 1), "an object of type MaskedArray"),
         (defaultdict(lambda: 1), "an object of type defaultdict"),
         (np.zeros((3000, 3000)), "a huge array of shape (3000, 3000)"),
+        (Decimal("1e999999"), "an object of type Decimal"),
         (range(10**30), "a huge range"),
         (loop(), "a list that is nested too deeply"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_cannot_be_carried_is_refused_by_name(value, what):
     with pytest.raises(Refused) as refusal:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec import msgpack
 
 from autograder.sandbox import wire
 from autograder.sandbox.asking import Serve, ask
@@ -43,6 +44,8 @@ class Copier:
         return Unpacker({**READERS, **self.readers, "instance": self._instance})(data)
 
     def _convert(self, value: Any) -> Any:
+        if isinstance(value, np.number):  # the commonest case
+            return value
         if callable(value) and (tagged := self.tag_function(value)):
             return tagged
         if lineage := self._lineage(value):
@@ -70,30 +73,26 @@ class Copier:
         self, channel: wire.Channel, name: str, args: tuple, keywords: dict, serve: Serve
     ) -> Any:
         """Call `name` in the other child."""
-        body = wire.encode([self.pack(list(args)), self.pack(keywords)])
+        body = msgpack.encode(self.pack([list(args), keywords]))  # far quicker than JSON on floats
         return self.take_effect(ask(channel, name, body, serve), args, keywords)
 
     def carry_out(self, function: Callable, body: bytes, is_pure: bool = False) -> dict:
-        """For a call from the other child."""
-        args, keywords = map(self.unpack, wire.decode(body))
-        return self.effects_of(function, args, keywords, is_pure)
+        """For a call from the other child. A pure function changes nothing, unless it draws."""
+        args, keywords = self.unpack(msgpack.decode(body))
+        if is_pure and not any(isinstance(arg, GENERATORS) for arg in args):
+            return {"value": self.pack(function(*args, **keywords)), "changed": []}
+        return self.effects_of(function, args, keywords)
 
-    def effects_of(
-        self, function: Callable, args: tuple, keywords: dict, is_pure: bool = False
-    ) -> dict:
-        """Its result, and the arguments that it changed. A pure one changes only generators."""
+    def effects_of(self, function: Callable, args: tuple, keywords: dict) -> dict:
+        """Its result, and the arguments that it changed."""
         given = dict(enumerate([*args, *keywords.values()]))
-        watched = {
-            index: arg
-            for index, arg in given.items()
-            if isinstance(arg, GENERATORS) or (not is_pure and self._is_mutable(arg))
-        }
+        watched = {index: arg for index, arg in given.items() if self._is_mutable(arg)}
         before = {index: self._state(arg) for index, arg in watched.items()}
         result = function(*args, **keywords)
         after = {index: self._state(arg) for index, arg in watched.items()}
         changed = [[index, new] for index, new in after.items() if _differ(new, before[index])]
         for index, arg in given.items():
-            if arg is result and not is_pure:
+            if arg is result:
                 return {"argument": index, "changed": changed}
         return {"value": self.pack(result), "changed": changed}
 
@@ -107,9 +106,9 @@ class Copier:
         return self.unpack(effects["value"])
 
     def _is_mutable(self, value: Any) -> bool:
-        return (
-            isinstance(value, _CONTAINERS) or frames.is_table(value) or bool(self._lineage(value))
-        )
+        if isinstance(value, (*_CONTAINERS, *GENERATORS)):
+            return True
+        return frames.is_table(value) or bool(self._lineage(value))
 
     def _state(self, value: Any) -> Any:
         try:

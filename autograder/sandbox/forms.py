@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator, Set
 from itertools import chain, repeat
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+_INTEGERS = (int, np.integer)
+_NUMBERS = (int, float, np.number)
+
 
 def shaped_like(value: Any, example: Any) -> Any:
     """Lists, columns and floats, as students pass them, in the form that the reference takes."""
+    if isinstance(example, _NUMBERS) and value is not None and type(value) is not type(example):
+        number = value.item() if isinstance(value, np.number) else np.asarray(value).item()
+        is_whole = isinstance(example, _INTEGERS) and number == int(number)
+        return int(number) if is_whole else number
     if isinstance(example, np.ndarray):
         array = np.asarray(_listed(value))
         if array.dtype != example.dtype and array.dtype.kind in "fiu":
@@ -21,15 +27,12 @@ def shaped_like(value: Any, example: Any) -> Any:
         return {key: shaped_like(item, next(iter(example.values()))) for key, item in value.items()}
     if isinstance(example, tuple):  # what it has beyond the example stays as it is
         return tuple(map(shaped_like, value, chain(example, repeat(None))))
-    if isinstance(example, Real) and value is not None and type(value) is not type(example):
-        number = np.asarray(value).item()
-        return int(number) if isinstance(example, Integral) and number == int(number) else number
     return _listed(value) if isinstance(example, list) else value
 
 
 def _listed(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype == object:
-        return value.tolist()
+    if isinstance(value, np.ndarray):
+        return value.tolist() if value.dtype.hasobject else value
     return list(value) if isinstance(value, range | Set | Iterator) else value
 
 

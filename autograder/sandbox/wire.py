@@ -5,6 +5,8 @@ import struct
 from contextlib import suppress
 from typing import IO, Any
 
+import msgspec
+
 MAX_MESSAGE = 4_000_000  # bytes that the judge reads
 MAX_CALL = 32_000_000  # bytes that it only passes on, or sends
 _HEAD = struct.Struct("!cI")
@@ -64,6 +66,8 @@ def has_result(answer: bytes) -> bool:
 
 def decode(body: bytes) -> Any:
     try:
+        with suppress(msgspec.DecodeError):  # it is several times as quick, but knows no NaN
+            return msgspec.json.decode(body)
         return json.loads(body.decode())
     except RecursionError:
         raise ValueError("nested too deeply") from None
