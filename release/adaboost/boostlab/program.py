@@ -156,6 +156,8 @@ class Program:
         """Each name is wanted as it is before some statement. Functions are called at `now`."""
         chosen, seen = set(self.setters.get("*", [])), set()
         while wanted:
+            if len(chosen) > MAX_NEEDED:
+                raise Unreadable(f"an answer rests on more than {MAX_NEEDED:,} other statements")
             name, before = wanted.pop()
             if (index := self._last_source(name, before)) is None or (name, index) in seen:
                 continue
@@ -170,8 +172,6 @@ class Program:
                 if not (statement.kind == "def" and statement.sets.intersection(given)):
                     when = now if statement.defines else index
                     wanted += [(each, when) for each in statement.reads]
-            if len(chosen) > MAX_NEEDED:
-                raise Unreadable(f"an answer rests on more than {MAX_NEEDED:,} other statements")
         return sorted(chosen)
 
     def _last_source(self, name: str, before: int) -> int | None:

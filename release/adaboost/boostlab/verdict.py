@@ -18,7 +18,7 @@ class Verdict:
     problem: str = ""  # the first thing wrong, in a sentence
     hint: str = ""
     notes: list[str] = field(default_factory=list)
-    checks: dict[str, bool] = field(default_factory=dict)  # statement: whether it held
+    checks: dict[str, bool] = field(default_factory=dict)  # statement: whether it is true
     example: dict[str, Any] | None = None  # the smallest failing input, ready to show
     code: str = ""
     flag: str = ""  # why a person should look

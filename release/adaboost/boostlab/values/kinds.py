@@ -61,15 +61,15 @@ def hashable(keys: list) -> list:
     return keys
 
 
-def _fraction(numerator: int, denominator: int) -> Fraction:
-    if max(abs(numerator), abs(denominator)).bit_length() > 4 * MAX_DIGITS:
-        raise ValueError("too many digits")
-    return Fraction(numerator, denominator)
+def _is_short(number: Any) -> bool:
+    """Arithmetic on a very long fraction or decimal may never end."""
+    if isinstance(number, Decimal):
+        return abs(number.adjusted()) <= MAX_DIGITS
+    return max(abs(number.numerator), number.denominator).bit_length() <= 4 * MAX_DIGITS
 
 
-def _decimal(text: str) -> Decimal:
-    number = Decimal(text)
-    if abs(number.adjusted()) > MAX_DIGITS:
+def _short(number: Any) -> Any:
+    if not _is_short(number):
         raise ValueError("too many digits")
     return number
 
@@ -130,8 +130,10 @@ _CLOCK = "hour minute second microsecond tzinfo"
 BY_TYPE: dict[type, Kind] = {
     int: Kind("int", hex, lambda text: int(text, 16)),
     complex: of_fields("complex", complex, "real imag"),
-    Fraction: of_fields("fraction", _fraction, "numerator denominator"),
-    Decimal: Kind("decimal", str, _decimal),
+    Fraction: Kind(
+        "fraction", Fraction.as_integer_ratio, lambda pair: Fraction(*map(_short, pair)), _is_short
+    ),
+    Decimal: Kind("decimal", str, lambda text: _short(Decimal(text)), _is_short),
     bytes: Kind("binary", _base64, base64.b64decode),
     bytearray: Kind("bytearray", _base64, lambda text: bytearray(base64.b64decode(text))),
     range: of_fields("range", range, "start stop step"),
