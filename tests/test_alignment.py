@@ -4,7 +4,7 @@ import copy
 import json
 
 import pytest
-from authoring import asserts, new
+from authoring import asserts, new, task
 from kit import LAB, cell, changed, code, here, save, solved
 from nbformat import from_dict
 from nbgrader.utils import compute_checksum
@@ -152,6 +152,16 @@ def test_files_that_canvas_renames_on_a_second_upload_move_no_hash(ps):
         return answer_hashes.of(ps, attempt, {"ps": "ps.ipynb"})
 
     assert uploaded("-1") == uploaded("")
+
+
+def test_the_answer_to_a_last_task_is_no_part_of_an_essay(tmp_path):
+    with_task = assignment_in(tmp_path, [*source_cells(), task()])
+    blank, first, second = (
+        hashes(with_task, cells_of(end=[*released([task()]), prose(text)]))
+        for text in ("", "A.", "B.")
+    )
+    assert {name for name in first if first[name] != second[name]} == {"sketch"}
+    assert blank["essay"] == first["essay"]
 
 
 def test_code_that_is_marked_by_hand_rests_on_the_answers_that_it_uses(ps):

@@ -132,6 +132,7 @@ def _offered(definition: Statement) -> set[str]:
                 found.add(name)
             case ast.ClassDef(body=body):
                 targets = [t for each in body if isinstance(each, ast.Assign) for t in each.targets]
+                targets += [each.target for each in body if isinstance(each, ast.AnnAssign)]
                 found |= {each.id for each in targets if isinstance(each, ast.Name)}
                 found |= {each.name for each in body if isinstance(each, ast.FunctionDef)}
     return found

@@ -163,14 +163,13 @@ class Answers:
             self.originals.cells[question.index].is_code_answer,
         )
         adjacent = self._adjacent(question.index)
-        at_end = set(takewhile(self._is_unnamed, reversed(matches)))
         taken = self._taken_by_others(question.index)
         found = []
         for each in matches:
             if each.index == question.index or each.cell in taken:
                 continue
             if is_filled:
-                is_near = each in adjacent or each in at_end
+                is_near = each in adjacent or each in self._at_end
                 may_hold_it = (is_near and self._is_prose(each)) or (is_code and each in adjacent)
             else:
                 may_hold_it = is_code or each in adjacent or self._is_prose(each)
@@ -186,6 +185,15 @@ class Answers:
                 found.update(filter(self._is_unnamed, matches[n - 1 : n]))
                 found.update(takewhile(self._is_unnamed, matches[n + 1 :]))
         return found
+
+    @cached_property
+    def _at_end(self) -> set[Match]:
+        """The cells after the last that we named. If that is a task, they answer it."""
+        matches = self.alignment.matches
+        last = next((each for each in reversed(matches) if not self._is_unnamed(each)), None)
+        if last and last.cell.nbgrader.get("task"):
+            return set()
+        return set(takewhile(self._is_unnamed, reversed(matches)))
 
     def _is_unnamed(self, match: Match) -> bool:
         return match.index is None or not self.originals.cells[match.index].cell.grade_id
