@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import getpass
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,21 @@ RESULTS = click.option("--results", required=True, type=FOLDER, help="The --out 
 ASSIGNMENT = click.option("--assignment", metavar="NAME", help="Needed only where several fit.")
 TRUST = click.option(
     "--trust", is_flag=True, help="Run students' code unconfined, with your own rights."
+)
+
+
+def _login() -> str:
+    with suppress(OSError, KeyError):  # a container's user may have no name
+        return getpass.getuser()
+    return "unknown"
+
+
+MARKER = click.option(
+    "--marker",
+    envvar="BOOSTLAB_MARKER",
+    default=_login,
+    metavar="NAME",
+    help="Who decides. [default: $BOOSTLAB_MARKER, or your login]",
 )
 
 
@@ -220,37 +237,83 @@ def grade(paths: tuple[Path, ...], fail_under: float | None, **given: Any) -> No
 @click.argument("mark", metavar="[STUDENT QUESTION POINTS]", nargs=-1)
 @RESULTS
 @click.option("--comment", help="For the student to read.")
+@click.option("--everyone", is_flag=True, help="In place of STUDENT: the whole class.")
 @click.option("--from", "sheet", type=FILE, help="A CSV file: student, question, points, comment.")
+@MARKER
 @ASSIGNMENT
 def adjust(
     mark: tuple[str, ...],
     results: Path,
     comment: str | None,
+    everyone: bool,
     sheet: Path | None,
+    marker: str,
     assignment: str | None,
 ) -> None:
-    """Give a hand mark, or override an automatic one. POINTS `auto` takes it back.
+    """Give a hand mark, or override an automatic one.
+
+    QUESTION `all` gives one total, and POINTS `auto` takes a mark back.
 
     \b
     Examples:
       boostlab adjust mokafor essay 4 --comment "Say why." --results results
+      boostlab adjust mokafor all 0 --results results
+      boostlab adjust --everyone compute_alpha 6 --results results
       boostlab adjust --from marks.csv --results results
     """
     from autograder.commands import settle
     from autograder.marks import adjustments
 
-    if sheet and not mark and comment is None:
+    words = ("", *mark) if everyone else mark
+    if sheet and not words and comment is None:
         given = adjustments.read(sheet)
-    elif len(mark) == 3 and not sheet:
-        given = [adjustments.Given(mark[0], mark[1], mark[2], comment)]
+    elif len(words) == 3 and not sheet:
+        given = [adjustments.Given(words[0], words[1], words[2], comment)]
     else:
-        raise click.UsageError("Give either STUDENT QUESTION POINTS, or --from FILE.")
-    _say(settle.adjust(results, given, assignment))
+        raise click.UsageError(
+            "Give either STUDENT QUESTION POINTS, or --everyone QUESTION POINTS, or --from FILE."
+        )
+    _say(settle.adjust(results, given, assignment, marker, everyone))
+
+
+@main.command()
+@click.argument("student", required=False)
+@RESULTS
+@ASSIGNMENT
+def history(student: str | None, results: Path, assignment: str | None) -> None:
+    """List what people have decided, with each step's marker and time.
+
+    \b
+    Example:
+      boostlab history mokafor --results results
+    """
+    from autograder.commands import settle
+
+    _say(settle.history(results, student, assignment))
+
+
+@main.command()
+@click.argument("step")
+@RESULTS
+@MARKER
+@ASSIGNMENT
+def undo(step: str, results: Path, marker: str, assignment: str | None) -> None:
+    """Take back a step that `history` lists, and put back what it replaced.
+
+    \b
+    Example:
+      boostlab undo 3f2a9c1b --results results
+    """
+    from autograder.commands import settle
+
+    _say(settle.undo(results, step, assignment, marker))
 
 
 @main.command()
 @click.argument("student")
-@click.option("--until", required=True, metavar="TIME", help="UTC, unless it names a zone.")
+@click.option(
+    "--until", required=True, metavar="TIME", help="Without a zone: the course's, or UTC."
+)
 @ASSIGNMENT
 @click.option("--results", type=FOLDER, help="Results outside the course, to bring up to date.")
 def extend(student: str, until: str, assignment: str | None, results: Path | None) -> None:

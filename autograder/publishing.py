@@ -13,7 +13,7 @@ from autograder.cases import prepared, store
 from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
-from autograder.marks import basis, following, moves, standings
+from autograder.marks import basis, following, moves, remedies, standings
 from autograder.marks.folder import Record, ResultsFolder, locked
 from autograder.marks.following import Followed
 from autograder.marks.standings import Class, Standing
@@ -61,22 +61,37 @@ class Publisher:
     def secrets(self) -> tuple[Path, ...]:
         return tuple(self.book.secrets()) if self.book else ()
 
-    def decided(self) -> "Decided | None":
+    def decided(self, students: list[str] | None = None) -> "Decided | None":
         """What the gradebook holds now."""
         if not (self.book and self.book.exists):
             return None
         from autograder.nbgrader.gradebook.decisions import Decided
 
-        return Decided(self.book, self.assignment)
+        return Decided(self.book, self.assignment, students)
 
     def standings(self) -> Class:
         """Each student's final mark. Nothing is written."""
         return self._standings(self.decided())
 
     def _standings(self, decided: "Decided | None") -> Class:
-        points = {q.name: q.points for q in self.assignment.questions} if self.course else {}
         decide = decided.decisions if decided else standings.no_decisions
-        return standings.of(self.folder, points, decide)
+        return standings.of(self.folder, self._points, decide)
+
+    def again(self, some: list[Standing]) -> list[Standing]:
+        """These students' standings, as they are now. Their partners must be among them."""
+        from autograder.nbgrader.gradebook.book import student_id
+
+        decided = self.decided([student_id(each.student, each.identity) for each in some])
+        decide = decided.decisions if decided else standings.no_decisions
+        return standings.again(some, self.folder, self._points, decide)
+
+    @property
+    def _points(self) -> dict[str, float]:
+        return {q.name: q.points for q in self.assignment.questions} if self.course else {}
+
+    @property
+    def late(self) -> settings.Late:
+        return self.course.settings.late if self.course else settings.Late()
 
     def catch_up(self) -> None:
         """If the assignment has changed, or a run was cut short, grade from the stored attempts."""
@@ -86,6 +101,9 @@ class Publisher:
         prepared.refresh(assignment, assignment.root)
         now = basis.of(assignment, folder.record.seed, batch.cases_of(assignment, folder))
         if not folder.outdated(now, retry=False):
+            if moves.has_other_policy(folder, self.late):
+                self.publish()
+                self.notes += [f"Moved: {move}" for move in self.moved]
             return
         advice = f"To grade them again, run: boostlab grade --out {folder.path}"
         if any(result.basis.get("seed") != now["seed"] for result in folder.results.values()):
@@ -105,13 +123,21 @@ class Publisher:
             from autograder.nbgrader.gradebook.recorder import Recorder
 
             self.notes += Recorder(decided, self.folder).record(found.standings, add)
-        self.moved += moves.note(self.folder, found)
+        if self.late.percent_per_day and not (decided and decided.deadlines.due):
+            self._note_no_due_date()
+        self.moved += moves.note(self.folder, found, self.late)
         found.moved = self.folder.moves()
         self.folder.save()
         with progress.timer("Looking for similar work"):
             similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
         reports.write(self.folder, found, similar)
         return found
+
+    def _note_no_due_date(self) -> None:
+        name = self.assignment.name
+        note = f"No late penalty is taken, as {name} has no due date. {remedies.set_due_date(name)}"
+        if note not in self.notes:
+            self.notes.append(note)
 
 
 @contextmanager
@@ -122,7 +148,7 @@ def opened(
     other: OtherGradebook = OtherGradebook.STOP,
 ) -> Iterator[Publisher]:
     """Results that are up to date with their assignment."""
-    course = Course.here() or recorded_course(results, ResultsFolder.record_of(results))
+    course = course_of(results, Course.here())
     with (
         book_of(course, needs_gradebook) as book,
         using(results, course, book, other=other) as found,
@@ -151,7 +177,7 @@ def using(
         if course:
             results2.migrate(folder, publisher.assignment, book)
         if not moves.are_known(folder):
-            moves.note(folder, publisher.standings())
+            moves.note(folder, publisher.standings(), publisher.late)
         yield publisher
 
 
@@ -179,11 +205,9 @@ def _change_gradebook(publisher: Publisher, followed: Followed, restore: bool) -
     """What the folder knew of the former one is kept in its history."""
     folder, book = publisher.folder, publisher.book
     if restore and book:
-        from autograder.nbgrader.gradebook import entering
+        from autograder.nbgrader.gradebook import restoring
 
-        entered = decided.entered() if (decided := publisher.decided()) else []
-        lost = followed.missing_from(entered)
-        publisher.notes += entering.restore(book, publisher.assignment, lost, folder.path)
+        publisher.notes += restoring.restore(book, publisher.assignment, followed, folder.path)
     elif restore:
         raise UserError("Marks are kept in a course's gradebook. Run this in its folder.")
     if (path := folder.path / following.NAME).exists():
@@ -211,6 +235,12 @@ def record_course(folder: ResultsFolder, course: Course) -> None:
         folder.record.course = os.path.relpath(course.root, folder.path.resolve()) if is_own else ""
     except ValueError:  # on another Windows drive
         folder.record.course = str(course.root)
+
+
+def course_of(results: Path, here: Course | None) -> Course | None:
+    """The one that the command is run in, unless the results are of another that lies inside it."""
+    recorded = recorded_course(results, ResultsFolder.record_of(results))
+    return recorded if not here or (recorded and here.root in recorded.root.parents) else here
 
 
 def recorded_course(results: Path, record: Record | None) -> Course | None:

@@ -4,6 +4,7 @@ import json
 import tomllib
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -21,10 +22,22 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     disk_mb: Amount = 64
 
 
+class Late(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    percent_per_day: Annotated[float, msgspec.Meta(ge=0, le=100)] = 0  # of the maximum
+    timezone: str = ""  # of times that name none
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.timezone or "UTC")
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f'{self.timezone} is no time zone, as "Europe/Paris" is') from None
+
+
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seed: int
     format: int = FORMAT
     limits: Limits = Limits()
+    late: Late = Late()
     leave_to_nbgrader: tuple[str, ...] = ()  # assignments that it grades itself, unconfined
     shared_data: tuple[str, ...] = ()  # folders that students' code may read
 
@@ -41,7 +54,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise UserError(
                 f"{path} is not valid: {cause}. It takes a whole-number seed, perhaps the lists "
                 "leave_to_nbgrader and shared_data, and then under [limits] the numbers seconds, "
-                "cell_seconds, memory_mb and disk_mb, without quotes."
+                "cell_seconds, memory_mb and disk_mb, without quotes. Under [late] it takes "
+                "the number percent_per_day, and a timezone in quotes."
             ) from None
 
     def to_toml(self) -> str:

@@ -1,6 +1,7 @@
 """Any order of uploads, edits, hand marks, regrades, kills and exports, against a plain model."""
 
 import json
+import re
 import shutil
 import tempfile
 from contextlib import suppress
@@ -67,6 +68,7 @@ class Term(RuleBasedStateMachine):
         self.downloads, self.handed_in = [], []
         self.uploads = {}  # each student's latest
         self.marks = {}  # by uploader and question: the points, and what they were given on
+        self.last_step = None  # its name, and the marks before it
         self.points = {"compute_alpha": 6, "essay": 5}
         self.gradebooks = [None, (self.root / "gradebook.db").read_bytes()]  # earlier states
 
@@ -134,14 +136,46 @@ class Term(RuleBasedStateMachine):
     def mark(self, data, question):
         student = data.draw(st.sampled_from([s for s in UPLOADER if self.uploads[UPLOADER[s]]]))
         points = data.draw(st.integers(0, self.points[question]))
-        self.gradebooks.append((self.root / "gradebook.db").read_bytes())
-        self._run("adjust", student, question, points)
-        self.marks[UPLOADER[student], question] = points, self._rests_on(student, question)
+        self._adjust([student], question, points, student)
+
+    @precondition(lambda self: all(self.uploads.values()))
+    @rule(question=QUESTIONS, points=st.integers(0, 4))
+    def mark_everyone(self, question, points):
+        self._adjust(IDS, question, points, "--everyone")
+
+    @precondition(lambda self: all(self.uploads.values()))
+    @rule(student=st.sampled_from(list(UPLOADER)), points=st.integers(0, 14) | st.just("auto"))
+    def give_a_total(self, student, points):
+        self._adjust([student], "all", points, student)
+
+    def _adjust(self, students, question, points, whom):
+        before, gradebook = dict(self.marks), (self.root / "gradebook.db").read_bytes()
+        said = self._run("adjust", whom, question, points)
+        for student in students:
+            self.marks[UPLOADER[student], question] = points, self._rests_on(student, question)
+            if points == "auto":
+                del self.marks[UPLOADER[student], question]
+        self._note_step(said, before, gradebook)
+
+    def _note_step(self, said, marks, gradebook):
+        if step := re.search(r"boostlab undo (\w+)", said):
+            self.last_step = step[1], marks
+            self.gradebooks.append(gradebook)
+
+    @precondition(lambda self: self.last_step)
+    @rule()
+    def undo(self):
+        before, gradebook = self.marks, (self.root / "gradebook.db").read_bytes()
+        step, self.marks = self.last_step
+        self._note_step(self._run("undo", step), before, gradebook)
 
     def _rests_on(self, student, question):
-        return self.uploads[UPLOADER[student]].answer(question), self.points[question]
+        upload = self.uploads[UPLOADER[student]]
+        if question == "all":
+            return [upload.answer(each) for each in self.points], sum(self.points.values())
+        return upload.answer(question), self.points[question]
 
-    @precondition(lambda self: self.marks)
+    @precondition(lambda self: self.last_step)
     @rule(data=st.data(), is_put_back=st.booleans())
     def replace_the_gradebook(self, data, is_put_back):
         path = self.root / "gradebook.db"
@@ -181,6 +215,8 @@ class Term(RuleBasedStateMachine):
     def _final(self, student):
         if not (upload := self.uploads[UPLOADER[student]]):
             return None
+        if total := self.marks.get((UPLOADER[student], "all")):
+            return total[0] if total[1] == self._rests_on(student, "all") else None
         scores = {"compute_alpha": self.points["compute_alpha"] if upload.is_right else 0}
         scores["essay"] = 0 if upload.essay == UNANSWERED else None
         for question in scores:

@@ -1,8 +1,13 @@
-"""`boostlab adjust`, `extend` and `report`: run a class without opening formgrader."""
+"""`boostlab adjust`, `undo`, `extend`, `report` and the like: run a class from the terminal."""
 
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 from autograder import publishing
 from autograder.course import Course
@@ -10,9 +15,19 @@ from autograder.errors import UserError
 from autograder.intake import times
 from autograder.marks import adjustments
 from autograder.marks.adjustments import Given
+from autograder.marks.decisions import TOTAL
 from autograder.marks.folder import ResultsFolder
+from autograder.marks.history import signature
+from autograder.marks.remedies import command
+from autograder.marks.standings import Class
 from autograder.publishing import OtherGradebook, Publisher
 from autograder.reports import terminal
+from boostlab.display import printable
+
+if TYPE_CHECKING:
+    from autograder.nbgrader.gradebook.entering import Step
+
+MOST_LINES = 40
 
 
 def report(
@@ -23,19 +38,79 @@ def report(
         return terminal.published(publisher.publish(), publisher.notes)
 
 
-def adjust(results: Path, given: list[Given], name: str | None = None) -> list[str]:
+def adjust(
+    results: Path, given: list[Given], name: str | None, marker: str, everyone: bool = False
+) -> list[str]:
+    """With `everyone`, what is given goes to each student."""
     from autograder.nbgrader.gradebook import entering
 
     with publishing.opened(results, name, needs_gradebook=True) as publisher:
-        assignment, book = publisher.assignment, publisher.book
+        assignment, book, folder = publisher.assignment, publisher.book, publisher.folder
         assert book
         before = publisher.standings()
+        if everyone:
+            given = [replace(each, student=s.student) for s in before.standings for each in given]
         wanted = adjustments.resolve(given, assignment, before)
-        publisher.notes += entering.adjust(book, assignment, publisher.folder, before, wanted)
-        after = publisher.publish()
-        concerned = {student for each in wanted for student in each.students}
-        changes = terminal.changes(before, after, concerned)
-        return changes + terminal.published(after, publisher.notes)
+        step = entering.adjust(book, assignment, folder, before.standings, wanted, marker)
+        step.notes += [
+            f"{each.standing.student} has a total, which counts in place of {each.question.name}. "
+            f"To withdraw it: {command('adjust', results, each.standing.student, 'all', 'auto')}"
+            for each in wanted
+            if each.standing.final.total is not None and each.question.name != TOTAL
+        ]
+        return _published(publisher, before, step, {s for each in wanted for s in each.students})
+
+
+def undo(results: Path, undone: str, name: str | None, marker: str) -> list[str]:
+    from autograder.nbgrader.gradebook import entering
+
+    with publishing.opened(results, name, needs_gradebook=True) as publisher:
+        assert publisher.book
+        before = publisher.standings()
+        step = entering.undo(publisher.book, publisher.assignment, undone, marker)
+        return _published(publisher, before, step)
+
+
+def _published(
+    publisher: Publisher, before: Class, step: "Step", concerned: Collection[str] = ()
+) -> list[str]:
+    """What a step did to the marks, what it replaced, and how to get that back."""
+    after, results = publisher.publish(), publisher.folder.path
+    moved = [s.student for s, old in zip(after.standings, before.standings) if s.final != old.final]
+    said = _some(terminal.changes(before, after, {*concerned, *moved}), "in grades.csv")
+    replaced = [
+        f"Replaced: {each.subject}: {each.before}, {each.before.signature}"
+        for each in step.changes
+        if each.replaces_something
+    ]
+    said += _some(replaced, f"in: {command('history', results)}")
+    if step.changes:
+        said.append(f"To take this back: {command('undo', results, step.id)}")
+    return [*map(printable, said), *terminal.published(after, publisher.notes + step.notes)]
+
+
+def _some(lines: list[str], where: str) -> list[str]:
+    more = len(lines) - MOST_LINES
+    return [*lines[:MOST_LINES], f"and {more:,} more, {where}"] if more > 0 else lines
+
+
+def history(results: Path, student: str | None, name: str | None) -> list[str]:
+    """Each step with its changes, the oldest first."""
+    from autograder.nbgrader.gradebook.book import student_id
+
+    with publishing.opened(results, name, needs_gradebook=True) as publisher:
+        changes = decided.history.changes if (decided := publisher.decided()) else []
+        if student:
+            standing = adjustments.find_student(student, publisher.standings())
+            id = student_id(standing.student, standing.identity)
+            changes = [change for change in changes if change.subject.student == id]
+    said = []
+    for step, group in groupby(changes, lambda change: change.step):
+        made = list(group)
+        undoes = f", to undo {made[0].undoes}" if made[0].undoes else ""
+        said.append(f"Step {step}, {signature(made[0].marker, made[0].time)}{undoes}")
+        said += [f"  {change}" for change in made]
+    return [*map(printable, said)] or ["Nothing has been entered with boostlab."]
 
 
 def extend(
@@ -44,7 +119,7 @@ def extend(
     from autograder.nbgrader.gradebook import entering, folders
     from autograder.nbgrader.gradebook.book import safe_name
 
-    time = _time(until)
+    time = _time(until, course.settings.late.timezone or "UTC")
     record = ResultsFolder.record_of(results) if results else None
     chosen = course.assignment(assignment or (record.assignment if record else None))
     with publishing.book_of(course, is_needed=True) as book, ExitStack() as stack:
@@ -80,10 +155,14 @@ def _gradebook_id(name: str, publishers: list[Publisher]) -> str | None:
     return None
 
 
-def _time(text: str) -> datetime:
+def _time(text: str, zone: str) -> datetime:
     """A date alone lasts to the end of that day."""
-    day = text.strip().removesuffix("UTC").strip()
-    if time := times.parse(text if ":" in text else f"{day} 23:59:59"):
+    day, utc, _ = text.strip().partition("UTC")
+    full = text.strip() if ":" in text else f"{day.strip()} 23:59:59 {utc}".strip()
+    if time := times.parse(full):
+        with suppress(ValueError):
+            if not (local := datetime.fromisoformat(full)).tzinfo:
+                return local.replace(tzinfo=ZoneInfo(zone))
         return time
     raise UserError(
         f'--until takes a time such as "2027-03-05 17:00 UTC" or 2027-03-05T17:00+01:00, '

@@ -1,12 +1,16 @@
 """Hand marks and overrides as a person gives them: on the command line, or in a CSV file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
+from autograder.marks.comments import Comments
+from autograder.marks.decisions import TOTAL, Answer
+from autograder.marks.history import Decision
 from autograder.marks.people import Index
 from autograder.marks.standings import Class, Standing
 from autograder.notebook.source import Question
@@ -18,7 +22,9 @@ _TITLES = {
     "question": ("question", "exercise", "grade id"),
     "points": ("points", "score", "mark", "grade"),
     "comment": ("comment", "comments", "feedback"),
+    "version": ("answer version",),
 }
+_NEEDED = ("student", "question", "points")
 
 
 class Unknown(UserError):
@@ -34,6 +40,7 @@ class Given:
     points: str
     comment: str | None = None
     where: str = ""  # for messages
+    version: str = ""  # of the answer that the marker saw, if they had a sheet of answers
 
 
 @dataclass(frozen=True)
@@ -43,29 +50,46 @@ class Adjustment:
     sets_points: bool
     points: float | None
     comment: str | None
+    items: tuple[str, ...] = ()  # rubric items, which then give the points
 
     @property
     def students(self) -> list[str]:
         """Partners have one mark, so it is entered for each of them."""
         return [self.standing.student, *self.standing.partners]
 
+    def applied_to(self, decision: Decision, answer: Answer) -> Decision:
+        """What it does not set stays as it was."""
+        if self.comment is not None:
+            decision = replace(decision, comment=self.comment)
+        if not self.sets_points:
+            return decision
+        if self.points is None and not self.items:
+            return Decision(comment=decision.comment)
+        return replace(decision, points=self.points, items=self.items, given_on=answer)
+
+
+def version(standing: Standing, question: Question) -> str:
+    """Names one answer. It begins with a letter, so that no spreadsheet takes it for a number."""
+    answer = Answer.of(standing.result, question.name, question.points)
+    return f"v{files.digest(answer.own or answer.content, answer.points)[:8]}"
+
 
 def read(path: Path) -> list[Given]:
     """A row with neither points nor a comment is passed over."""
     sheet = Sheet.read(path).as_text()
     columns = {field: sheet.column(*titles) for field, titles in _TITLES.items()}
-    if lacking := [field for field, at in columns.items() if at is None and field != "comment"]:
+    if lacking := [field for field in _NEEDED if columns[field] is None]:
         raise UserError(
             f"{path} has no column called {lacking[0]}. Its first row must name the columns "
             "student, question and points, and may name comment."
         )
     found = []
     for row, line in zip(sheet.rows, sheet.lines):
-        student, question, points, comment = ("" if i is None else row[i] for i in columns.values())
+        cells = ("" if i is None else row[i] for i in columns.values())
+        student, question, points, comment, seen = cells
         if points or comment:
-            found.append(
-                Given(student, question, points, comment or None, f"Row {line} of {path}: ")
-            )
+            where = f"Row {line} of {path}: "
+            found.append(Given(student, question, points, comment or None, where, seen))
     if not found:
         raise UserError(f"{path} holds no points and no comment.")
     return found
@@ -74,21 +98,36 @@ def read(path: Path) -> list[Given]:
 def resolve(given: list[Given], assignment: Assignment, students: Class) -> list[Adjustment]:
     """All of them, or an error that lists each one that cannot be entered."""
     found, problems = dict[tuple[str, str], Adjustment](), []
+    everyone, places = {each.student: each for each in students.standings}, Comments(assignment)
     for each in given:
         try:
-            standing = find_student(each.student, students)
-            question = _question(each.question, assignment)
-            points = _points(each.points, question)
-            adjustment = Adjustment(standing, question, bool(each.points), points, each.comment)
-            if found.setdefault((standing.student, question.name), adjustment) != adjustment:
-                raise UserError(
-                    f"an earlier row marks {question.name} of {each.student} otherwise."
-                )
+            standing = everyone.get(each.student) or find_student(each.student, students)
+            adjustment = _adjustment(each, standing, places)
+            name, group = adjustment.question.name, min(adjustment.students)
+            earlier = found.setdefault((group, name), adjustment)
+            if replace(earlier, standing=standing) != adjustment:
+                whose = each.student if earlier.standing is standing else "their partner"
+                raise UserError(f"an earlier row marks {name} of {whose} otherwise.")
         except UserError as error:
             problems.append(f"{each.where}{error}")
     if problems:
-        raise UserError("\n".join([*problems[:20], "Nothing was entered."]))
+        raise UserError("\n".join([*list(dict.fromkeys(problems))[:20], "Nothing was entered."]))
     return list(found.values())
+
+
+def _adjustment(given: Given, standing: Standing, places: Comments) -> Adjustment:
+    question = find_question(given.question, places.assignment)
+    if given.version and given.version.lower() != version(standing, question):
+        raise UserError(
+            f"the answer of {standing.student} to {question.name}, or its points, changed after "
+            "this sheet was made. Take the row out, and mark that answer again."
+        )
+    if given.comment and not places.has_place(question):
+        raise UserError(
+            f"{question.name} follows no answer cell, so nbgrader has no place for a comment."
+        )
+    points = _points(given.points, question)
+    return Adjustment(standing, question, bool(given.points), points, given.comment)
 
 
 def find_student(name: str, students: Class) -> Standing:
@@ -110,7 +149,12 @@ def find_student(name: str, students: Class) -> Standing:
     raise Unknown(f"{students.folder} has no student {name}.{_nearest(name, list(everyone))}")
 
 
-def _question(name: str, assignment: Assignment) -> Question:
+def all_questions(assignment: Assignment) -> Question:
+    """A total is given as the mark of this one."""
+    return Question(TOTAL, TOTAL, assignment.max_score, notebook="", index=0)
+
+
+def find_question(name: str, assignment: Assignment) -> Question:
     questions, index = assignment.questions, Index()
     for position, question in enumerate(questions):
         index.add(position, [question.name, question.grade_id])
@@ -120,6 +164,8 @@ def _question(name: str, assignment: Assignment) -> Question:
         return found[0]
     if found:
         raise UserError(f"{name} could be {' or '.join(q.name for q in found)}.")
+    if name.lower() in ("all", TOTAL):
+        return all_questions(assignment)
     names = [question.name for question in questions]
     raise UserError(f"{assignment.name} has no question {name}.{_nearest(name, names)}")
 
@@ -133,8 +179,8 @@ def _points(text: str, question: Question) -> float | None:
         return None
     points = None if re.search(r"\d\s+\d|[.,].*[.,]", text) else number(text)
     if points is None or not 0 <= points <= question.points:
+        what = "A total" if question.name == TOTAL else question.name
         raise UserError(
-            f"{question.name} takes a number from 0 to {question.points:g}, or {WITHDRAW}, "
-            f"not {text}."
+            f"{what} takes a number from 0 to {question.points:g}, or {WITHDRAW}, not {text}."
         )
     return points

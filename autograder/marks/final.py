@@ -1,11 +1,15 @@
 """The final mark: the automatic result and what people decided, less any late penalty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import accumulate, pairwise
 
-from autograder.marks.decisions import Decisions, Mark
+from autograder.marks.decisions import TOTAL, Decisions, Mark
+from autograder.marks.lateness import Lateness
 from autograder.marks.result import BLANK, Result
 from boostlab.verdict import Verdict
+
+NO_ZONE = "the LMS gave its times with no zone, and the late penalty depends on it"
 
 
 class Cause(Enum):
@@ -20,10 +24,16 @@ class Cause(Enum):
     DOUBT = "Cannot be judged confined"
     PARTNERS = "Partners differ"
     OUTDATED = "Graded before a change"
+    NO_ZONE = "Needs the time zone"
     ANSWER_CHANGED = "Marked before the answer changed"
     POINTS_CHANGED = "Marked before the points changed"
     OVER_POINTS = "Marked above the question's points"
     BY_HAND = "To mark by hand"
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether one step settles it for all whom it holds, so that it is reported once."""
+        return self in (Cause.NO_ZONE,)
 
 
 @dataclass(frozen=True)
@@ -45,10 +55,20 @@ class Final:
     marks: dict[str, Mark]  # those that count
     comments: dict[str, str]
     penalty: float
+    lateness: Lateness | None = None  # of work that is known to be late
+    total: float | None = None  # given by hand for the whole. The scores are then shares of it
 
     @property
     def earned(self) -> dict[str, float]:
         return _with_extra(self.scores, self.marks)
+
+    @property
+    def reasons(self) -> list[str]:
+        """The total and the rubric items, as sentences for the student."""
+        if self.total is not None:
+            return [f"Total given by hand: {self.total:g} of {self.max_score:g}."]
+        items = [(name, item) for name, mark in self.marks.items() for item in mark.items]
+        return [f"Rubric for {name}: {item.words} ({item.points:+g})" for name, item in items]
 
     @property
     def changes(self) -> list[str]:
@@ -59,8 +79,9 @@ class Final:
                 said.append(f"Marked by hand: {name}, {mark.points:g} of {self.points[name]:g}.")
             if mark.extra:
                 said.append(f"Extra credit: {name}, {mark.extra:g}.")
+        said += self.reasons
         if self.penalty:
-            said.append(f"Late penalty: {self.penalty:g}.")
+            said.append(str(self.lateness or Lateness(self.penalty)))
         return said + [f"Comment on {name}: {text}" for name, text in self.comments.items()]
 
     @property
@@ -69,7 +90,7 @@ class Final:
         short = {name: n for name, n in self.scores.items() if n < self.points[name]}
         lost = [f"{name} ({n:g} of {self.points[name]:g})" for name, n in short.items()]
         said = [f"Score: {self.score or 0:g} of {self.max_score:g}."]
-        if lost:
+        if lost and self.total is None:
             said.append(f"Points were lost in {', '.join(lost)}.")
         return " ".join(said + self.changes)
 
@@ -92,35 +113,71 @@ def final_mark(
     """`points` are the assignment's today, and `holds` those known from beyond this result."""
     points = {verdict.name: verdict.max_score for verdict in result.exercises} or points
     holds, marks = list(holds), {}
-    for name in filter(decisions.marks.__contains__, points):
-        if hold := _unfit(name, decisions.marks[name], points[name]):
-            holds.append(hold)
-        else:
-            marks[name] = decisions.marks[name]
-    for verdict in result.exercises:
-        is_marked = verdict.name in marks and marks[verdict.name].points is not None
-        if not is_marked and (hold := hold_of(verdict)):
-            holds.append(hold)
+    for name, most in (points | {TOTAL: result.max_score}).items():
+        if mark := decisions.marks.get(name):
+            if hold := _unfit(name, mark, most):
+                holds.append(hold)
+            else:
+                marks[name] = mark
     automatic = {
         verdict.name: verdict.score
         for verdict in result.exercises
         if verdict.status != "by hand" or result.answers.get(verdict.name) == BLANK
     }
-    scores = automatic | {name: m.points for name, m in marks.items() if m.points is not None}
+    total = marks.pop(TOTAL).points if TOTAL in marks else None
+    if total is None:
+        given = {name: mark.points for name, mark in marks.items() if mark.points is not None}
+        scores = automatic | given
+        holds += _doubts(result, settled={*given}, accepted=decisions.accepted)
+        holds = _with_unmarked(holds, result, scores, points)
+    else:
+        scores, marks = shared_out(total, points), {}
+        holds = [hold for hold in holds if hold.question == TOTAL]
+
+    earned = _with_extra(scores, marks)
+    added_by_people = sum(earned.values()) - sum(automatic.values())
+    subtotal = max(0.0, (result.score or 0) + added_by_people)
+    lateness = decisions.lateness(earned)
+    lateness = replace(lateness, penalty=round(min(lateness.penalty, subtotal), 2))
+    if lateness.needs_zone:
+        holds.append(Hold(Cause.NO_ZONE, NO_ZONE))
+    return Final(
+        score=None if holds else round(max(0.0, subtotal - lateness.penalty), 2),
+        max_score=result.max_score,
+        holds=holds,
+        points=points,
+        scores=scores,
+        decided=decisions.marks,
+        marks=marks,
+        comments=decisions.comments,
+        penalty=lateness.penalty,
+        lateness=lateness if lateness.due else None,
+        total=total,
+    )
+
+
+def shared_out(total: float, points: dict[str, float]) -> dict[str, float]:
+    """In proportion to the questions' points, and rounded so that the shares still add up."""
+    whole = sum(points.values()) or 1
+    ends = [round(total * so_far / whole, 2) for so_far in accumulate(points.values(), initial=0)]
+    return {name: round(end - start, 2) for name, (start, end) in zip(points, pairwise(ends))}
+
+
+def _doubts(result: Result, settled: set[str], accepted: frozenset[str]) -> list[Hold]:
+    return [hold for v in result.exercises if v.name not in settled and (hold := hold_of(v))]
+
+
+def _with_unmarked(
+    holds: list[Hold], result: Result, scores: dict[str, float], points: dict[str, float]
+) -> list[Hold]:
+    """The holds, with one for each question that has no score, or for work that was not graded."""
     waiting = [name for name in points if name not in scores]
     if result.status == "graded":
         doubted = {hold.question for hold in holds}
-        holds += [Hold(Cause.BY_HAND, name, name) for name in waiting if name not in doubted]
-    elif (waiting or not scores) and not any(h.cause is Cause.SEVERAL_ATTEMPTS for h in holds):
-        holds.insert(0, Hold(_UNGRADED[result.status], result.message))
-
-    earned = _with_extra(scores, marks)
-    penalty = round(decisions.penalty(earned), 2)
-    added_by_people = sum(earned.values()) - sum(automatic.values())
-    total = (result.score or 0) + added_by_people - penalty
-    score = None if holds else round(max(0.0, total), 2)
-    most, comments = result.max_score, decisions.comments
-    return Final(score, most, holds, points, scores, decisions.marks, marks, comments, penalty)
+        return holds + [Hold(Cause.BY_HAND, name, name) for name in waiting if name not in doubted]
+    if (waiting or not scores) and not any(h.cause is Cause.SEVERAL_ATTEMPTS for h in holds):
+        return [Hold(_UNGRADED[result.status], result.message), *holds]
+    return holds
 
 
 _UNGRADED = {"error": Cause.ERROR, "unreadable": Cause.UNREADABLE, "held": Cause.SEVERAL_FILES}

@@ -11,11 +11,13 @@ from pathlib import Path
 from autograder import records
 from autograder.errors import UserError
 from autograder.marks.decisions import Answer
+from autograder.marks.history import Change, signature
 from autograder.marks.remedies import short
 
-FORMAT = 1
+FORMAT = 2
 NAME = "decisions.json"
 MOST_LINES = 20
+CHANGE = "change"  # in place of a column, for a line of the history
 
 _WORDS = {
     "manual_score": "mark",
@@ -40,6 +42,9 @@ class Entered:
     given_on: Answer | None = None
 
     def __str__(self) -> str:
+        if self.column == CHANGE:
+            change = Change.of_text(str(self.value))
+            return f"{change!s:.100}, {signature(change.marker, change.time)}"
         shown = f"{self.value:.60}" if isinstance(self.value, str) else f"{self.value:g}"
         if self.column == "extension":
             shown = str(timedelta(seconds=float(self.value)))

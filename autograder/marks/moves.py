@@ -6,6 +6,7 @@ from autograder import files, records
 from autograder.marks.basis import REASONS
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.standings import Class, Standing
+from autograder.settings import Late
 
 FORMAT = 1
 NAME = "finals.json"
@@ -32,23 +33,37 @@ class Shown:
 @dataclass
 class Published:
     students: dict[str, Shown] = field(default_factory=dict)
+    late: str = ""  # a hash of the settings under [late], if there are any
+
+
+def _policy(late: Late) -> str:
+    return "" if late == Late() else files.digest(late)
+
+
+def _published(folder: ResultsFolder) -> Published:
+    path = folder.path / NAME
+    return records.read(path, Published, FORMAT, "Delete it.") if path.exists() else Published()
+
+
+def has_other_policy(folder: ResultsFolder, late: Late) -> bool:
+    """Whether the marks were last published under another late policy."""
+    return _published(folder).late != _policy(late)
 
 
 def are_known(folder: ResultsFolder) -> bool:
     return (folder.path / NAME).exists()
 
 
-def note(folder: ResultsFolder, students: Class) -> list[str]:
+def note(folder: ResultsFolder, students: Class, late: Late) -> list[str]:
     """Compare with the marks that were last published. Returns a line for each that moved."""
-    path, before, now = folder.path / NAME, Published(), Published()
-    if path.exists():
-        before = records.read(path, Published, FORMAT, "Delete it.")
+    path, before, now = folder.path / NAME, _published(folder), Published(late=_policy(late))
     run, lines = folder.last_move + 1, []
     for standing in students.standings:
         student, result = standing.student, standing.result
         new = now.students[student] = Shown.of(standing)
         is_own = result.student == student  # a partner who handed nothing in shares the line
-        if is_own and (old := before.students.get(student)) and (move := _movement(old, new)):
+        old = before.students.get(student)
+        if is_own and old and (move := _movement(old, new, before.late != now.late)):
             result.moved, result.moved_in = f"{student}: {move}", run
             folder.write(result)
             lines.append(result.moved)
@@ -57,12 +72,12 @@ def note(folder: ResultsFolder, students: Class) -> list[str]:
     return lines
 
 
-def _movement(old: Shown, new: Shown) -> str:
-    """Nothing, unless the work was graded again and a mark that counts has moved."""
+def _movement(old: Shown, new: Shown, has_new_policy: bool) -> str:
+    """Nothing, unless a regrade or another late policy has moved a mark that counts."""
     was_regraded = (old.basis, old.automatic) != (new.basis, new.automatic)
     before, after = old.scores, new.scores
     names = [name for name in before if name in after and before[name] != after[name]]
-    if not was_regraded or (old.final == new.final and not names):
+    if not (was_regraded or has_new_policy) or (old.final == new.final and not names):
         return ""
     parts = [f"{name} {before[name]:g} -> {after[name]:g}" for name in names]
     if len(parts) > MOST_QUESTIONS:
@@ -70,7 +85,10 @@ def _movement(old: Shown, new: Shown) -> str:
     detail = f" ({', '.join(parts)})" if parts else ""
 
     changed = [key for key in old.basis if old.basis[key] != new.basis.get(key)]
-    why = [reason for key, reason in REASONS.items() if key in changed] or ["it was graded again"]
+    why = [reason for key, reason in REASONS.items() if key in changed]
+    if has_new_policy:
+        why.append("the settings under [late] changed")
+    why = why or ["it was graded again"]
     if old.decisions != new.decisions:
         why.append("a hand mark changed")
     return f"{text(old.final)} -> {text(new.final)}{detail}, as {' and '.join(why)}"

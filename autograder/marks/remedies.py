@@ -4,8 +4,14 @@ import os
 import shlex
 from pathlib import Path
 
+from autograder.marks.decisions import TOTAL
 from autograder.marks.final import Cause, Hold
 from autograder.marks.standings import Standing
+
+SET_THE_ZONE = (
+    'Under [late] in boostlab.toml, give the LMS\'s zone, as in timezone = "Europe/Paris". '
+    'If you entered the due date by the LMS\'s clock and with no zone, give "UTC".'
+)
 
 
 def remedy(hold: Hold, standing: Standing, results: Path) -> str:
@@ -13,25 +19,43 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
         return shlex.join(["boostlab", "grade", *map(str, words), "--out", short(results)])
 
     if hold.question:
-        names = [standing.student, hold.question]
-        words = [*names, "POINTS", "--results", short(results)]
-        if any(name.startswith("-") for name in names):
-            words = ["--results", short(results), "--", *names, "POINTS"]
-        adjust = shlex.join(["boostlab", "adjust", *words])
-        return f"{_installing(hold.lacks)}, then  {grade()}  or  {adjust}" if hold.lacks else adjust
+        question = "all" if hold.question == TOTAL else hold.question
+        adjust = command("adjust", results, standing.student, question, "POINTS")
+        return f"{installing(hold.lacks, results)}  or  {adjust}" if hold.lacks else adjust
     match hold.cause:
         case Cause.ERROR:
             return grade()
+        case Cause.NO_ZONE:
+            return f"{SET_THE_ZONE} Then run: {command('report', results)}"
         case Cause.SEVERAL_FILES:
-            command = choosing(standing.attempt) if standing.attempt else grade("PATH")
-            return f"{command} --layout files  # several students; for one: --layout folders"
+            choose = choosing(standing.attempt) if standing.attempt else grade("PATH")
+            return f"{choose} --layout files  # several students; for one: --layout folders"
         case Cause.SEVERAL_ATTEMPTS | Cause.PARTNERS:
             return "  or  ".join(map(choosing, standing.rivals))
     new_file = f"{grade(f'./{standing.student}.ipynb')}  # a new file, under this name"
     earlier = [path for path in standing.attempts if path not in standing.rivals]
-    if hold.cause is Cause.UNREADABLE and earlier:
-        return f"{new_file}  or, for the earlier attempt,  {choosing(earlier[-1])}"
-    return new_file
+    if hold.cause is not Cause.UNREADABLE:
+        return new_file
+    if earlier:
+        new_file += f"  or, for the earlier attempt,  {choosing(earlier[-1])}"
+    total = command("adjust", results, standing.student, "all", "POINTS")
+    return f"{new_file}  or, to give a total,  {total}"
+
+
+def command(name: str, results: Path, *arguments: str) -> str:
+    words = [*arguments, "--results", short(results)]
+    if any(argument.startswith("-") for argument in arguments):
+        words = ["--results", short(results), "--", *arguments]
+    return shlex.join(["boostlab", name, *words])
+
+
+def marking(results: Path) -> str:
+    """The command that opens the marking page."""
+    return command("mark", results)
+
+
+def set_due_date(assignment: str) -> str:
+    return f'Set one: nbgrader db assignment add {assignment} --duedate "2027-03-02 10:00:00 UTC"'
 
 
 def choosing(attempt: Path) -> str:
@@ -39,11 +63,12 @@ def choosing(attempt: Path) -> str:
     return shlex.join(["boostlab", "grade", short(attempt), "--out", short(attempt.parents[3])])
 
 
-def _installing(lacks: str) -> str:
+def installing(lacks: str, results: Path) -> str:
     """The name is the student's choice, so it is not offered as a command to paste."""
+    grade = shlex.join(["boostlab", "grade", "--out", short(results)])
     if lacks.startswith("Python "):
-        return f"Install boostlab under {lacks}"
-    return f"If {lacks} is a library that you know, install it"
+        return f"Install boostlab under {lacks}, then  {grade}"
+    return f"If {lacks} is a library that you know, install it, then  {grade}"
 
 
 def short(path: Path) -> str:

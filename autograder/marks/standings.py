@@ -9,6 +9,7 @@ from autograder.marks import roster
 from autograder.marks.decisions import Decisions
 from autograder.marks.final import Cause, Final, Hold, final_mark
 from autograder.marks.folder import ResultsFolder
+from autograder.marks.lateness import Lateness
 from autograder.marks.people import Person
 from autograder.marks.result import Result
 from autograder.marks.roster import Group
@@ -29,6 +30,7 @@ class Standing:
     attempt: Path | None = None  # the stored one that the result is of
     rivals: list[Path] = field(default_factory=list)  # those that a person must choose among
     keys: list[str] = field(default_factory=list)  # what the roster calls them
+    group: Group = field(default_factory=Group, repr=False)
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -83,6 +85,14 @@ def of(folder: ResultsFolder, points: dict[str, float], decide: Decide = no_deci
     return found
 
 
+def again(
+    standings: list[Standing], folder: ResultsFolder, points: dict[str, float], decide: Decide
+) -> list[Standing]:
+    """Of these students and their partners alone, with what is decided now."""
+    groups = {id(each.group): each.group for each in standings}.values()
+    return [each for group in groups for each in _of_group(group, folder, points, decide)]
+
+
 def _of_group(
     group: Group, folder: ResultsFolder, points: dict[str, float], decide: Decide
 ) -> list[Standing]:
@@ -107,6 +117,7 @@ def _of_group(
     for student, identity, result in members:
         standing = Standing(student, identity, result, final_mark(result, decisions, points, holds))
         standing.partners = [other for other, _, _ in members if other != student]
+        standing.group = group
         standing.rivals, standing.keys = rivals, group.keys.get(student, [])
         if ledger := folder.ledgers.get(student):
             standing.attempts = [ledger.place(entry) for entry in ledger.entries]
@@ -122,8 +133,12 @@ def _is_same_work(a: Result, b: Result) -> bool:
 
 def _agreed(decided: list[Decisions]) -> tuple[Decisions, list[Hold]]:
     """What is decided for one partner counts for all. So does an extension."""
-    merged, holds = Decisions(), []
-    merged.penalty = lambda scores: min(each.penalty(scores) for each in decided)
+
+    def least_late(scores: dict[str, float]) -> Lateness:
+        found = [each.lateness(scores) for each in decided]
+        return min(found, key=lambda lateness: (lateness.penalty, lateness.needs_zone))
+
+    merged, holds = Decisions(lateness=least_late, accepted=decided[0].accepted), []
     for each in decided:
         for name, mark in each.marks.items():
             if merged.marks.setdefault(name, mark) != mark:

@@ -2,18 +2,20 @@
 
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from nbgrader import api
 from nbgrader.api import Gradebook, Student
 from nbgrader.api import SubmittedAssignment as Submission
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
-from sqlalchemy.orm import scoped_session
+from sqlalchemy.orm import Query, scoped_session
 from traitlets.config import Config
 
 from autograder import files
@@ -44,6 +46,7 @@ class Book:
             late.init_plugin()
             url = make_url(directory.db_url)
         self.late_policy = late.plugin_inst
+        self.templates: dict[str, dict] = {}  # by the version of each assignment that it has now
         self.file = None
         if url.get_backend_name() == "sqlite" and url.database:
             self.file = (self.root / url.database).resolve()
@@ -101,6 +104,14 @@ class Book:
         names = [getattr(self.directory, f"{step}_directory") for step in steps]
         paths = [self.file, *((self.root / name).resolve() for name in names)]
         return [path for path in paths if path and path.exists()]
+
+    def entries(self, assignment: str, students: Collection[str] | None, *columns: Any) -> Query:
+        """Each student's notebooks, with these columns. One query for the class is far quicker."""
+        query = self.db.query(Submission.student_id, api.Notebook.name, *columns)
+        query = query.select_from(api.SubmittedNotebook).join(api.SubmittedNotebook.assignment)
+        query = query.join(api.SubmittedNotebook.notebook).join(api.Notebook.assignment)
+        query = query.filter(api.Assignment.name == assignment)
+        return query if students is None else query.filter(Submission.student_id.in_(students))
 
     def knows(self, student: str) -> bool:
         return self.db.get(Student, student) is not None

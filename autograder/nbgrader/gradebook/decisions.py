@@ -1,82 +1,119 @@
 """Read what people have decided about one assignment: marks, comments and deadlines."""
 
 from collections import defaultdict
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from nbgrader import api
-from nbgrader.utils import parse_utc
+from sqlalchemy import Row
 
+from autograder import files
 from autograder.assignment import Assignment
 from autograder.intake import Identity
-from autograder.marks.decisions import Answer, Decisions, Mark
-from autograder.marks.following import Entered
+from autograder.marks.comments import Comments
+from autograder.marks.decisions import TOTAL, Answer, Decisions, Mark
+from autograder.marks.following import CHANGE, Entered
+from autograder.marks.history import Decision, Subject
 from autograder.marks.result import Result
+from autograder.nbgrader.gradebook import changes
 from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.nbgrader.gradebook.deadlines import Deadlines
 from autograder.nbgrader.gradebook.stamps import Stamps
+from autograder.notebook.source import Question
 
 
 class Decided:
     """Automatic marks come from the results alone, so the gradebook may be older than they are."""
 
-    def __init__(self, book: Book, assignment: Assignment) -> None:
-        self.book, self.assignment = book, assignment
-        self.stamps = Stamps(book, assignment.name)
+    def __init__(
+        self, book: Book, assignment: Assignment, students: Collection[str] | None = None
+    ) -> None:
+        """With the ids of some `students`, it knows only those, and is far quicker to read."""
+        self.book, self.assignment, self._students = book, assignment, students
+        self.stamps = Stamps(book, assignment.name, students)
+        self.history = changes.read(book, assignment.name, students)
+        self.deadlines = Deadlines(book, assignment, self.stamps, students)
+        self.submissions = self.deadlines.submissions
+        self.questions = {question.name: question for question in assignment.questions}
         self.names = {(q.notebook, q.grade_id): q.name for q in assignment.questions}
+        self.places = Comments(assignment)
         stored = book.db.query(api.Assignment).filter_by(name=assignment.name).first()
-        self.due = stored.duedate if stored else None
-        self.submissions = {
-            each.student_id: each for each in (stored.submissions if stored else [])
-        }
         notebooks = stored.notebooks if stored else []
         cells = [(n.name, cell) for n in notebooks for cell in [*n.grade_cells, *n.task_cells]]
         self.shown_points = {self.names.get((n, cell.name)): cell.max_score for n, cell in cells}
-        typed = api.Grade.manual_score.is_not(None) | (api.Grade.extra_credit != 0)
-        self.grades = self._rows(api.Grade, typed)
-        self.comments = self._rows(api.Comment, api.Comment.manual_comment != "")
-        penalty = api.SubmittedNotebook.late_submission_penalty
-        rows = self._entries(penalty).filter(penalty.is_not(None))
-        self.penalties = {(student, notebook): points for student, notebook, points in rows}
+        grade, comment = api.Grade, api.Comment
+        typed = grade.manual_score.is_not(None) | (grade.extra_credit != 0)
+        columns = grade.manual_score, grade.extra_credit, grade.needs_manual_grade
+        self.grades = self._rows(grade, typed, *columns)
+        self.comments = self._rows(comment, comment.manual_comment != "", comment.manual_comment)
+        self.accepted = frozenset(filter(self._is_accepted, self.questions))
 
-    def _entries(self, *columns: Any) -> Any:
-        """A query for each student's notebooks. One query for the class is far quicker."""
-        query = self.book.db.query(api.SubmittedAssignment.student_id, api.Notebook.name, *columns)
-        query = query.select_from(api.SubmittedNotebook).join(api.SubmittedNotebook.assignment)
-        query = query.join(api.SubmittedNotebook.notebook).join(api.Notebook.assignment)
-        return query.filter(api.Assignment.name == self.assignment.name)
-
-    def _rows(self, kind: Any, condition: Any) -> dict[str, dict[tuple[str, str], Any]]:
+    def _rows(
+        self, kind: Any, condition: Any, *columns: Any
+    ) -> dict[str, dict[tuple[str, str], Row]]:
         """By student, then by notebook and grade_id."""
-        query = self._entries(api.BaseCell.name, kind)
+        query = self.book.entries(self.assignment.name, self._students, api.BaseCell.name, *columns)
         query = query.join(kind, kind.notebook_id == api.SubmittedNotebook.id)
         found: dict[str, dict] = defaultdict(dict)
-        for student, notebook, cell, row in query.join(kind.cell).filter(condition):
+        for row in query.join(kind.cell).filter(condition):
+            student, notebook, cell = row[:3]
             found[student][notebook, cell] = row
         return found
 
+    def _is_accepted(self, name: str) -> bool:
+        decision = self.history.decision(Subject(name))
+        return decision.is_accepted and decision.given_on == as_tested(self.questions[name])
+
+    def question_of(self, subject: Subject) -> Question | None:
+        """If it is a mark that nbgrader has a row for."""
+        return self.questions.get(subject.question) if subject.student else None
+
+    def decision(self, subject: Subject) -> Decision:
+        """What stands now. Where nbgrader's rows differ from the history, formgrader was used."""
+        last, student = self.history.decision(subject), subject.student
+        if not (question := self.question_of(subject)):
+            return last
+        now = Decision()
+        if grade := self.grades[student].get((question.notebook, question.grade_id)):
+            items = last.items if grade.manual_score == last.points else ()
+            given_on = self._stamped(student, question.name, grade)
+            now = Decision(grade.manual_score, grade.extra_credit or 0, items, given_on=given_on)
+        cell = self.places.cells[question.name]
+        if cell and (row := self.comments[student].get((question.notebook, cell))):
+            now = replace(now, comment=self.places.part(question, row.manual_comment))
+        return replace(now, marker=last.marker, time=last.time) if now == last else now
+
     def decisions(self, student: str, who: Identity, result: Result) -> Decisions:
-        id, found = student_id(student, who), Decisions()
+        id = student_id(student, who)
+        lateness = partial(self.deadlines.lateness, id, result)
+        found = Decisions(lateness=lateness, accepted=self.accepted)
         for cell, grade in self.grades[id].items():
             if name := self.names.get(cell):
-                found.marks[name] = self._mark(id, result, name, grade)
+                given_on = self.given_on(id, result, name, grade)
+                found.marks[name] = self._mark(Subject(name, id), result, given_on)
         for (notebook, grade_id), comment in sorted(self.comments[id].items()):
             if notebook in self.assignment.notebooks:
                 name = self.assignment.notebooks[notebook].prefix + grade_id
                 found.comments[name] = comment.manual_comment
-
-        def penalty(scores: dict[str, float]) -> float:
-            due = self.due_penalties(id, result, scores)
-            return sum(self.penalty(id, notebook, points) or 0 for notebook, points in due.items())
-
-        found.penalty = penalty
+        total = self.decision(Subject(TOTAL, id))
+        if total.given_on:
+            found.marks[TOTAL] = self._mark(Subject(TOTAL, id), result, total.given_on)
+        if total.comment:
+            found.comments[TOTAL] = total.comment
         return found
 
-    def _mark(self, student: str, result: Result, question: str, grade: api.Grade) -> Mark:
-        then, now = self.given_on(student, result, question, grade), self.answer(result, question)
-        former_points = None if then.has_same_points(now) else then.points
+    def _mark(self, subject: Subject, result: Result, then: Answer) -> Mark:
+        decision, now = self.decision(subject), self.answer(result, subject.question)
         return Mark(
-            grade.manual_score, grade.extra_credit or 0, not then.is_same_work(now), former_points
+            decision.points,
+            decision.extra,
+            answer_changed=not then.is_same_work(now),
+            former_points=None if then.has_same_points(now) else then.points,
+            items=self.history.items(subject.question, decision),
+            marker=decision.marker,
+            time=decision.time,
         )
 
     def points(self, result: Result) -> dict[str, float]:
@@ -85,25 +122,26 @@ class Decided:
         return questions | {verdict.name: verdict.max_score for verdict in result.exercises}
 
     def answer(self, result: Result, question: str) -> Answer:
-        points = self.points(result)[question]
-        return Answer(result.content, result.answers.get(question, ""), points)
+        points = result.max_score if question == TOTAL else self.points(result)[question]
+        return Answer.of(result, question, points)
 
-    def given_on(self, student: str, result: Result, question: str, grade: api.Grade) -> Answer:
+    def given_on(self, student: str, result: Result, question: str, grade: Row) -> Answer:
         if stamped := self._stamped(student, question, grade):
             return stamped
         # nbgrader itself graded the work that was marked, so only its time tells what it was.
         time = self.submissions[student].timestamp
-        is_this_work = time in (None, self.handed_in(student, result))
+        is_this_work = time in (None, self.deadlines.handed_in(student, result))
         content = result.content if is_this_work else str(time)
         return Answer(content, "", self.shown_points.get(question))
 
-    def _stamped(self, student: str, question: str, grade: api.Grade) -> Answer | None:
+    def _stamped(self, student: str, question: str, grade: Row) -> Answer | None:
         typed = grade.manual_score, grade.extra_credit
         return self.stamps.get(student).given_on(question, typed, grade.needs_manual_grade)
 
     def entered(self) -> list[Entered]:
         """All that people have entered for this assignment, whichever folder has the student."""
-        found = [Entered("duedate", self.due.isoformat(" "))] if self.due else []
+        due = self.deadlines.due
+        found = [Entered("duedate", due.isoformat(" "))] if due else []
         for student, submission in sorted(self.submissions.items()):
             if submission.extension:
                 found.append(Entered("extension", submission.extension.total_seconds(), student))
@@ -118,50 +156,13 @@ class Decided:
                 found.append(
                     Entered("manual_comment", comment.manual_comment, student, *cell, cell[1])
                 )
-        for student, notebook in sorted(self.penalties):
-            if (points := self.penalty(student, notebook, due=None)) is not None:
+        for student, notebook in sorted(self.deadlines.stored):
+            if (points := self.deadlines.penalty(student, notebook, due=None)) is not None:
                 found.append(Entered("late_submission_penalty", points, student, notebook))
-        return found
+        return found + [Entered(CHANGE, change.to_text()) for change in self.history.changes]
 
-    def handed_in(self, student: str, result: Result) -> datetime | None:
-        """In UTC. nbgrader's own reader also knows the names of time zones."""
-        time = result.identity.time
-        with suppress(ValueError, OverflowError):
-            if not time and result.identity.lms == "nbgrader":
-                receipt = self.book.receipt(
-                    result.identity.lms_id, self.assignment.name, "timestamp.txt"
-                )
-                time = receipt.decode("utf-8-sig").strip()
-            if time:
-                return parse_utc(time)
-        return self.other_time(student)
 
-    def other_time(self, student: str) -> datetime | None:
-        """One that nbgrader or a person put into the gradebook. Ours is of some other attempt."""
-        if student not in self.submissions or self.stamps.get(student).is_timed:
-            return None
-        return self.submissions[student].timestamp
-
-    def due_penalties(
-        self, student: str, result: Result, scores: dict[str, float]
-    ) -> dict[str, float | None]:
-        """What the course's late-submission plugin takes off each notebook."""
-        found: dict[str, float | None] = dict.fromkeys(self.assignment.notebooks)
-        if not self.due or not (time := self.handed_in(student, result)):
-            return found
-        due = self.submissions[student].duedate if student in self.submissions else self.due
-        if (late := (time - due).total_seconds()) <= 0:
-            return found
-        for name, notebook in self.assignment.notebooks.items():
-            score = sum(scores.get(question.name, 0) for question in notebook.questions)
-            penalty = self.book.late_policy.late_submission_penalty(student, score, late)
-            found[name] = None if penalty is None else max(0.0, min(penalty, score))
-        return found
-
-    def penalty(self, student: str, notebook: str, due: float | None) -> float | None:
-        """A penalty that someone typed into the gradebook stands in place of the one due."""
-        stored, stamp = self.penalties.get((student, notebook)), self.stamps.get(student)
-        has_policy = getattr(self.book.late_policy, "penalty_method", "") != "none"
-        has_policy |= "plugin_class" in self.book.config.AssignLatePenalties
-        is_typed = stored != stamp.penalties.get(notebook) if stamp.basis else not has_policy
-        return stored if is_typed and stored is not None else due
+def as_tested(question: Question) -> Answer:
+    """What the acceptance of a test rests on."""
+    digest = files.digest(question.test)
+    return Answer(digest, digest, question.points)

@@ -1,89 +1,153 @@
-"""Enter marks, comments and extensions, as formgrader would store them."""
+"""Enter what people decide, as formgrader would store it, and note each change in the history."""
 
-from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
-from typing import Any
+import secrets
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from nbgrader.api import Comment, Grade, MissingEntry
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.marks.adjustments import Adjustment
+from autograder.marks.decisions import TOTAL, Answer, Item
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.following import Entered
-from autograder.marks.standings import Class
-from autograder.nbgrader.gradebook import cells
+from autograder.marks.history import Change, Decision, Subject
+from autograder.marks.remedies import set_due_date
+from autograder.marks.standings import Standing
+from autograder.nbgrader.gradebook import changes
 from autograder.nbgrader.gradebook.book import Book, student_id
-from autograder.nbgrader.gradebook.decisions import Decided
+from autograder.nbgrader.gradebook.decisions import Decided, as_tested
 from autograder.nbgrader.gradebook.recorder import Recorder
-from autograder.nbgrader.gradebook.stamps import Stamps
 from autograder.notebook.source import Question
 
-_AS_STORED: dict[str, Callable] = {
-    "duedate": datetime.fromisoformat,
-    "extension": lambda seconds: timedelta(seconds=seconds),
-}
+
+class Step:
+    """The changes that one person makes at once. All of them are entered, or none."""
+
+    def __init__(
+        self,
+        book: Book,
+        assignment: Assignment,
+        marker: str,
+        students: Collection[str] | None = None,
+        undoes: str = "",
+    ) -> None:
+        self.book, self.marker, self.undoes = book, marker, undoes
+        self.decided = Decided(book, assignment, students)
+        self.id, self.time = secrets.token_hex(4), datetime.now(UTC).isoformat(timespec="seconds")
+        self.changes: list[Change] = []
+        self.notes: list[str] = []
+
+    def decide(self, subject: Subject, decision: Decision) -> None:
+        self.put(subject, replace(decision, marker=self.marker, time=self.time))
+
+    def put(self, subject: Subject, after: Decision) -> None:
+        decided, history = self.decided, self.decided.history
+        before, after = decided.decision(subject), history.up_to_date(subject.question, after)
+        if before.is_same(after):
+            return
+        holders = {each: decided.decision(each) for each in history.holders(subject)}
+        # A mark that was since changed in formgrader no longer follows the rubric.
+        holders = {s: d for s, d in holders.items() if d.points == history.decision(s).points}
+        change = Change(self.id, self.marker, self.time, subject, before, after, self.undoes)
+        changes.add(self.book, decided.assignment.name, change)
+        history.add(change)
+        self.changes.append(change)
+        self._store(subject, before, after)
+        for holder, old in holders.items():
+            new = history.decision(holder)
+            given_on = old.given_on or new.given_on
+            self._store(holder, old, replace(old, points=new.points, given_on=given_on))
+
+    def _store(self, subject: Subject, before: Decision, after: Decision) -> None:
+        if not (question := self.decided.question_of(subject)):
+            return
+        gradebook, places = self.book.gradebook, self.decided.places
+        where = question.notebook, self.decided.assignment.name, subject.student
+        grade: Grade = gradebook.find_grade(question.grade_id, *where)
+        grade.manual_score, grade.extra_credit = after.points, after.extra or None
+        is_earlier = self._note_answer(subject, grade, after.given_on)
+        is_waiting = grade.manual_score is None and grade.auto_score is None
+        grade.needs_manual_grade = is_earlier or is_waiting
+        if before.comment != after.comment:
+            comment: Comment = gradebook.find_comment(places.cells[question.name], *where)
+            text = places.replaced(question, comment.manual_comment or "", after.comment)
+            comment.manual_comment = text or None
+
+    def _note_answer(self, subject: Subject, grade: Grade, given_on: Answer | None) -> bool:
+        """Returns whether the mark is for an earlier answer, as one that is put back may be."""
+        stamp = self.decided.stamps.get(subject.student)
+        typed = grade.manual_score, grade.extra_credit
+        was_earlier = stamp.earlier.pop(subject.question, None)
+        today = stamp.given_on(subject.question, typed, needs_review=False)
+        if given_on and today and typed != (None, None) and not given_on.is_same(today):
+            stamp.earlier[subject.question] = typed, given_on
+        if was_earlier or subject.question in stamp.earlier:
+            self.decided.stamps.put(subject.student, stamp)
+        return subject.question in stamp.earlier
+
+    def commit(self) -> "Step":
+        self.book.db.commit()
+        return self
 
 
 def adjust(
     book: Book,
     assignment: Assignment,
     folder: ResultsFolder,
-    students: Class,
+    standings: list[Standing],
     adjustments: list[Adjustment],
-) -> list[str]:
-    """All of them or none. The work goes in first, so that each mark rests on today's answer."""
+    marker: str,
+) -> Step:
+    """The work goes in first, so that each mark rests on today's answer."""
     concerned = {student for each in adjustments for student in each.students}
-    standings = [each for each in students.standings if each.student in concerned]
-    notes = Recorder(Decided(book, assignment), folder).put(standings)
-    ids = {each.student: student_id(each.student, each.identity) for each in standings}
+    by_name = {each.student: each for each in standings if each.student in concerned}
+    ids = {name: student_id(name, each.identity) for name, each in by_name.items()}
+    recorder = Recorder(Decided(book, assignment, [*ids.values()]), folder)
+    notes = recorder.put([*by_name.values()])
+    step = Step(book, assignment, marker, [*ids.values()])
+    step.notes += notes
     for adjustment in adjustments:
         for student in adjustment.students:
-            _enter(book, assignment, ids[student], adjustment)
-    book.db.commit()
-    return notes
+            subject = Subject(adjustment.question.name, ids[student])
+            answer = step.decided.answer(by_name[student].result, subject.question)
+            step.decide(subject, adjustment.applied_to(step.decided.decision(subject), answer))
+    return step.commit()
 
 
-def _enter(book: Book, assignment: Assignment, student: str, adjustment: Adjustment) -> None:
-    question = adjustment.question
-    where = question.notebook, assignment.name, student
-    if adjustment.sets_points:
-        grade: Grade = book.gradebook.find_grade(question.grade_id, *where)
-        grade.manual_score = adjustment.points
-        if adjustment.points is None:
-            grade.extra_credit = None
-        grade.needs_manual_grade = grade.manual_score is None and grade.auto_score is None
-    if adjustment.comment is not None:
-        cell = _comment_cell(assignment, question)
-        comment: Comment = book.gradebook.find_comment(cell, *where)
-        text = adjustment.comment
-        if not (question.by_hand or cell == question.name):
-            text = _among(comment.manual_comment or "", f"{question.grade_id}: ", text)
-        comment.manual_comment = text or None
+def set_item(book: Book, assignment: Assignment, question: str, item: Item, marker: str) -> Step:
+    """Add or change a rubric item, and so the marks of all who have it. With no words, it goes."""
+    step = Step(book, assignment, marker)
+    decision = Decision(item.points, comment=item.words) if item.words else Decision()
+    step.decide(Subject(question, item=item.id), decision)
+    return step.commit()
 
 
-def _comment_cell(assignment: Assignment, question: Question) -> str:
-    """nbgrader keeps comments on answers, so a test's goes to the answer that it follows."""
-    notebook = assignment.notebooks[question.notebook]
-    if question.by_hand:
-        return question.grade_id
-    if question.name in notebook.answer_ids:
-        return question.name
-    above = [about for _, about in notebook.cells[: question.index] if about.get("solution")]
-    if not above:
-        raise UserError(
-            f"{question.name} follows no answer cell, so nbgrader has no place for a comment."
-        )
-    return above[-1]["grade_id"]
+def accept(book: Book, assignment: Assignment, question: Question, marker: str) -> Step:
+    """Let a test's automatic marks count, though the solutions fail it."""
+    step = Step(book, assignment, marker, students=[])
+    step.decide(Subject(question.name), Decision(is_accepted=True, given_on=as_tested(question)))
+    return step.commit()
 
 
-def _among(comments: str, label: str, text: str) -> str:
-    """Several tests may share one answer's comment. Each has a line there."""
-    lines = [line for line in comments.splitlines() if not line.startswith(label)]
-    if text:
-        lines.append(label + " ".join(text.splitlines()))
-    return "\n".join(lines)
+def undo(book: Book, assignment: Assignment, undone: str, marker: str) -> Step:
+    """Put back what a step replaced. What somebody has changed since then stays."""
+    step = Step(book, assignment, marker, undoes=undone)
+    history = step.decided.history
+    if not (made := [change for change in history.changes if change.step == undone]):
+        raise UserError(f"{assignment.name} has no step {undone}. `boostlab history` lists them.")
+    for change in made:
+        subject, now = change.subject, step.decided.decision(change.subject)
+        if subject.question not in (*step.decided.questions, TOTAL):
+            step.notes.append(f"Not undone, as the question is gone: {subject}")
+        elif now.is_same(history.up_to_date(subject.question, change.after)):
+            step.put(subject, change.before)
+        else:
+            step.notes.append(f"Not undone, as it is now {now}, {now.signature}: {subject}")
+    if not step.changes:
+        raise UserError("\n".join([*step.notes[:20], "Nothing was undone."]))
+    return step.commit()
 
 
 def extend(book: Book, assignment: Assignment, student: str, until: datetime) -> None:
@@ -93,51 +157,9 @@ def extend(book: Book, assignment: Assignment, student: str, until: datetime) ->
     except MissingEntry:
         due = None
     if not due:
-        raise UserError(
-            f"{assignment.name} has no due date to extend. Set one: nbgrader db assignment add "
-            f'{assignment.name} --duedate "2027-03-02 10:00:00 UTC"'
-        )
+        name = assignment.name
+        raise UserError(f"{name} has no due date to extend. {set_due_date(name)}")
     if until < due:
         raise UserError(f"{until} UTC is before the due date, {due} UTC.")
     book.submission(student, assignment.name).extension = (until - due) or None
     book.db.commit()
-
-
-def restore(book: Book, assignment: Assignment, lost: list[Entered], results: Path) -> list[str]:
-    """Each mark comes back on the answer that it was given on. Returns the lines to print."""
-    _, notes = cells.prepare(book, assignment)
-    stamps, gone = Stamps(book, assignment.name), []
-    for each in lost:
-        try:
-            row = _row(book, assignment, each)
-        except MissingEntry:
-            gone.append(each)
-            continue
-        setattr(row, each.column, _AS_STORED.get(each.column, lambda value: value)(each.value))
-        if each.notebook:
-            stamp = stamps.get(each.student)
-            stamp.results = stamp.results or book.link(results)
-            stamp.basis = "restored"  # which is no result's, so the student is written again
-            if each.given_on:
-                stamp.earlier[each.question] = (row.manual_score, row.extra_credit), each.given_on
-                row.needs_manual_grade = True
-            stamps.put(each.student, stamp)
-    book.db.commit()
-    notes += [f"Not entered again, as its question is gone: {each}" for each in gone]
-    return [f"Entered again: {len(lost) - len(gone):,} decisions.", *notes]
-
-
-def _row(book: Book, assignment: Assignment, entered: Entered) -> Any:
-    """The one that has the column, which is added if need be."""
-    if not entered.student:
-        return book.gradebook.find_assignment(assignment.name)
-    submission = book.submission(entered.student, assignment.name)
-    if not entered.notebook:
-        return submission
-    entry = cells.entry(book, submission, entered.notebook)
-    if not entered.cell:
-        return entry
-    where = entered.cell, entered.notebook, assignment.name, entered.student
-    if entered.column == "manual_comment":
-        return book.gradebook.find_comment(*where)
-    return book.gradebook.find_grade(*where)

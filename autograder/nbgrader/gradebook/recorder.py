@@ -4,11 +4,14 @@ import json
 import shutil
 from collections.abc import Callable
 from functools import cached_property
+from html import escape
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 from nbgrader.api import BaseCell, SubmittedNotebook
 
 from autograder import files, progress
+from autograder.marks.final import Final, shared_out
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.following import Followed
 from autograder.marks.result import BLANK, Result
@@ -26,6 +29,7 @@ class Recorder:
     def __init__(self, decided: Decided, folder: ResultsFolder) -> None:
         self.decided, self.folder, self.notes = decided, folder, list[str]()
         self.book, self.assignment, self.stamps = decided.book, decided.assignment, decided.stamps
+        self.deadlines = decided.deadlines
         self.link = self.book.link(folder.path)
         self.links = {self.link}
         former = Followed.read(folder.path).link
@@ -33,11 +37,13 @@ class Recorder:
             self.links.add(former)
         self.version = files.digest([each.content for each in self.assignment.notebooks.values()])
 
-    @cached_property
+    @property
     def templates(self) -> dict[str, NotebookNode]:
-        templates, notes = cells.prepare(self.book, self.assignment)
-        self.notes += notes
-        return templates
+        key = f"{self.assignment.name} {self.version}"
+        if key not in self.book.templates:
+            self.book.templates[key], notes = cells.prepare(self.book, self.assignment)
+            self.notes += notes
+        return self.book.templates[key]
 
     @cached_property
     def grade_ids(self) -> dict[str, str]:
@@ -77,8 +83,9 @@ class Recorder:
         result, old = standing.result, self.stamps.get(student)
         if result.status == "error" and old.basis:
             return  # our own fault wipes out no marks
-        basis, final = files.digest(self.version, result.basis), standing.final
-        shown = files.digest(final.score, final.scores, final.changes)
+        final, time = standing.final, self.deadlines.handed_in(student, result)
+        basis = files.digest(self.version, result.basis, *final.reasons)
+        shown = files.digest(final.score, final.scores, final.changes, time, final.decided)
         folder = self.book.folder("autograded", student, self.assignment.name)
         is_there = all((folder / n.path.name).exists() for n in self.assignment.notebooks.values())
         is_current = is_there and old.basis == basis and student in self.decided.submissions
@@ -88,8 +95,7 @@ class Recorder:
         stamp.points = self.decided.points(result)
         stamp.earlier = self._marks_on_earlier_answers(student, result)
         stamp.penalties = self._penalties(student, standing)
-        time = self.decided.handed_in(student, result)
-        stamp.is_timed = bool(result.identity.time) or time != self.decided.other_time(student)
+        stamp.is_timed = bool(result.identity.time) or time != self.deadlines.other_time(student)
 
         templates = self.templates
         submission = self.book.submission(student, self.assignment.name, standing.identity.name)
@@ -98,13 +104,13 @@ class Recorder:
             entry = cells.entry(self.book, submission, name)
             self._grades(entry, each, standing, stamp)
             due = stamp.penalties[name]
-            entry.late_submission_penalty = self.decided.penalty(student, name, due)
+            entry.late_submission_penalty = self.deadlines.penalty(student, name, due)
             if stamp.content != old.content and (result.flags or result.status != "graded"):
                 entry.flagged = True
         self.stamps.put(student, stamp)
         self.book.db.commit()
         if not is_current:
-            self._write(student, result, templates)
+            self._write(student, standing, templates)
         # nbgrader would pass over a page that is there already, and hand it back as it is.
         shutil.rmtree(
             self.book.folder("feedback", student, self.assignment.name), ignore_errors=True
@@ -126,6 +132,8 @@ class Recorder:
         names = {question.grade_id: question.name for question in source.questions}
         blank = {name for name, answer in result.answers.items() if answer == BLANK}
         automatic = {v.name: v.score for v in result.exercises if v.status != "by hand"}
+        if final.total is not None:
+            automatic = _share_of_total(final)
         for grade in entry.grades:
             name = names[self.grade_ids[grade.cell_id]]
             typed = grade.manual_score, grade.extra_credit
@@ -144,24 +152,37 @@ class Recorder:
 
     def _penalties(self, student: str, standing: Standing) -> dict[str, float | None]:
         """By notebook. A partner's extension may have made the whole less."""
-        due = self.decided.due_penalties(student, standing.result, standing.final.earned)
+        due = self.deadlines.penalties(student, standing.result, standing.final.earned)
         if not standing.partners or not (total := sum(filter(None, due.values()))):
             return due
         return {name: n and n * standing.final.penalty / total for name, n in due.items()}
 
-    def _write(self, student: str, result: Result, templates: dict[str, NotebookNode]) -> None:
+    def _write(self, student: str, standing: Standing, templates: dict[str, NotebookNode]) -> None:
+        result, reasons = standing.result, standing.final.reasons
         folder = self.book.folder("autograded", student, self.assignment.name)
         graded = self.folder.graded_files(result)
         for name, source in self.assignment.notebooks.items():
             built = autograded.of(
                 self.assignment, source, templates[name], result, graded.get(name)
             )
+            if reasons:  # nbgrader's feedback has no other place for these
+                lines = "<br>".join(escape(" ".join(reason.split())) for reason in reasons)
+                built["cells"].insert(1, new_markdown_cell(f"<div>{lines}</div>", id="reasons"))
             files.write(folder / source.path.name, json.dumps(built) + "\n")
         for name in HANDED_IN:
             if receipt := self.book.receipt(student, self.assignment.name, name):
                 files.write(folder / name, receipt)
-        if (folder / "timestamp.txt").exists() and not self.decided.handed_in(student, result):
+        if (folder / "timestamp.txt").exists() and not self.deadlines.handed_in(student, result):
             self.notes.append(
                 f"The timestamp.txt of {student} holds no time. Put it right: without it no "
                 "lateness is known, and formgrader cannot list the submissions."
             )
+
+
+def _share_of_total(final: Final) -> dict[str, float]:
+    """nbgrader adds up the questions. Those with no hand mark get what is left of the total."""
+    marks = {name: mark for name, mark in final.decided.items() if name in final.points}
+    typed = sum((mark.points or 0) + mark.extra for mark in marks.values())
+    marked = {name for name, mark in marks.items() if mark.points is not None}
+    rest = {name: points for name, points in final.points.items() if name not in marked}
+    return shared_out((final.total or 0) - typed, rest)

@@ -4,6 +4,7 @@ nbgrader has no column for that, so it is kept in a table of our own in the same
 """
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import msgspec
@@ -48,10 +49,15 @@ class Stamp:
 class Stamps:
     """Those of one assignment, by the gradebook's student id."""
 
-    def __init__(self, book: Book, assignment: str) -> None:
+    def __init__(
+        self, book: Book, assignment: str, students: Collection[str] | None = None
+    ) -> None:
         self.book, self.assignment = book, assignment
         _TABLE.create(book.gradebook.engine, checkfirst=True)
-        rows = book.db.execute(_TABLE.select().where(_TABLE.c.assignment == assignment))
+        query = _TABLE.select().where(_TABLE.c.assignment == assignment)
+        if students is not None:
+            query = query.where(_TABLE.c.student.in_(students))
+        rows = book.db.execute(query)
         self.known = {row.student: msgspec.convert(json.loads(row.stamp), Stamp) for row in rows}
 
     def get(self, student: str) -> Stamp:
