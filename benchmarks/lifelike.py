@@ -1,6 +1,5 @@
 """A simulated class like a real one: saved outputs, experiments, and no two answers alike."""
 
-import ast
 import json
 import random
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from autograder import files
 from autograder.assignment import Assignment
 from autograder.release import proof
-from tools.simulate import simulate
+from tools.simulate import simulate, with_own_names
 
 # What a curious student adds, by the answer that it follows.
 EXPERIMENTS = {
@@ -45,24 +44,9 @@ def write_class(lab: Assignment, folder: Path, count: int) -> list[Path]:
             if cell["id"] in outputs:
                 cell["outputs"] = outputs[cell["id"]]
             if name in lab.functions:
-                cell["source"] = _with_own_names(cell["source"], f"_{number}")
+                cell["source"] = with_own_names(cell["source"], f"_{number}")
             if name in tried:
                 source = EXPERIMENTS[name].format(n=rng.randint(5, 30))
                 cells.append(cell | {"id": f"my-{name}", "metadata": {}, "source": source})
         path.write_text(json.dumps(notebook | {"cells": cells}, indent=1), "utf-8")
     return paths
-
-
-def _with_own_names(code: str, ending: str) -> str:
-    """The variables inside each function get this ending."""
-    tree = ast.parse(code)
-    for function in tree.body:
-        if isinstance(function, ast.FunctionDef):
-            nodes = list(ast.walk(function))
-            names = [node for node in nodes if isinstance(node, ast.Name)]
-            own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-            own -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-            if not any(isinstance(node, ast.Global | ast.Nonlocal) for node in nodes):
-                for name in names:
-                    name.id += ending if name.id in own else ""
-    return ast.unparse(tree)

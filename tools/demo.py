@@ -11,18 +11,23 @@ from autograder.errors import UserError
 from autograder.grading.batch import Options
 from autograder.reports import terminal
 from autograder.sandbox.launchers.launcher import CannotConfine
+from tools import essay
 from tools.simulate import simulate
 
-STUDENTS, SEED = 42, 1
+STUDENTS, SEED = 42, 4
+COPIER = "max.quinn"
 
 
-def demo(folder: Path, students: int = STUDENTS) -> list[str]:
-    """Replace the class and the results in `folder`, and say what came of it."""
-    course, work, out = Course(BUILT_IN), folder / "submissions", folder / "results"
-    for old in (work, out):
+def demo(folder: Path) -> list[str]:
+    """Replace the course, the class and the results in `folder`, and say what came of it."""
+    root, work, out = folder / "course", folder / "submissions", folder / "results"
+    for old in (root, work, out):
         shutil.rmtree(old, ignore_errors=True)
-    simulate(course.assignment("adaboost"), work, students, SEED, damaged=True)
-    said = [f"A simulated class of {students} is in {work}."]
+    Course(BUILT_IN).copy_to(root)
+    course = Course(root)
+    essay.add_to(lab := course.assignment("adaboost"))
+    simulate(lab, work, STUDENTS, SEED, damaged=True, copier=COPIER)
+    said = [f"A simulated class of {STUDENTS} is in {work}. Its lab has a written question added."]
     try:
         summary = grade.grade(course, grade.Request([work], out))
     except CannotConfine as error:
