@@ -130,7 +130,7 @@ class Publisher:
         self.folder.save()
         with progress.timer("Looking for similar work"):
             similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
-        reports.write(self.folder, found, similar)
+        reports.write(self.folder, found, similar, self.assignment if self.course else None)
         return found
 
     def _note_no_due_date(self) -> None:

@@ -50,9 +50,10 @@ def small_class():
     ]
 
 
-def class_of(results, **fields):
+def class_of(results, decisions=None, **fields):
+    decisions = decisions or Decisions()
     standings = [
-        Standing(each.student, each.identity, each, final_mark(each, Decisions(), {}, []))
+        Standing(each.student, each.identity, each, final_mark(each, decisions, {}, []))
         for each in results
     ]
     return Class("adaboost", Path("out"), standings, **fields)

@@ -92,7 +92,7 @@ def test_out_never_destroys_what_it_did_not_write(work):
 def test_a_fault_of_the_grader_is_not_a_zero(work, monkeypatch):
     folder, out = work
     with monkeypatch.context() as patch:
-        patch.setattr(Judge, "mark", lambda *args: 1 / 0)
+        patch.setattr(Judge, "mark_aligned", lambda *args: 1 / 0)
         assert in_process("grade", folder / "ada.ipynb", "--out", out).exit_code == 3
     assert (result(out, "ada")["status"], result(out, "ada")["score"]) == ("error", None)
     assert in_process("grade", folder / "ada.ipynb", "--out", out).exit_code == 0

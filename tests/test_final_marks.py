@@ -51,7 +51,7 @@ def test_an_essay_holds_its_student_and_a_blank_one_does_not(root):
     assert finals(root / "results") == {"ann": None, "bo": 12}
     assert to_canvas(root, "ann", "bo") == {"bo": 12}
     assert "4 / 17 so far" in text_of(page_of(root, "ann"))
-    assert "boostlab adjust ann essay POINTS --results results" in report_of(root)
+    assert "boostlab mark --results results" in report_of(root)
 
 
 @pytest.mark.linux

@@ -5,17 +5,23 @@ import html
 import re
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import term
+from authoring import editing, new
 from classes import MARKUP, ODD_ID, class_of, failed, graded, passed, small_class, written
-from kit import COURSE, LAB, changed, result
+from kit import COURSE, LAB, cell, changed, result, save
+from term import WRONG, page_of, report_of, work
 from term import text_of as text
 
 from autograder.cases import catalogue
 from autograder.commands import grade
 from autograder.declare import Mistake
-from autograder.reports import entry, feedback, grades, overview, report, terminal
+from autograder.marks.decisions import TOTAL, Decisions, Item, Mark
+from autograder.marks.lateness import Lateness
+from autograder.reports import entry, feedback, grades, moved, overview, report, terminal
 from autograder.reports.terminal import Summary
 from autograder.sandbox.launchers.launcher import CannotConfine
 from boostlab.cells import Cell, read_cells
@@ -33,13 +39,13 @@ def summary_of(results, *fields):
 
 def test_the_table_of_grades(tmp_path):
     assert (written(tmp_path, small_class()) / "grades.csv").read_text("utf-8").splitlines() == [
-        "student,status,score,max_score,name,lms,lms_id,late,time,stump,vote,final",
-        "'=1+1,graded,3,10,,,,,,3,0,3",
-        "ann,graded,10,10,,,,,,4,6,10",
-        "bo,unreadable,,10,,,,,,,,",
-        "cy,error,,10,,,,,,,,",
-        "zoë,graded,9,10,'=cmd(),canvas,7,yes,,3,6,9",
-        f"{ODD_ID},graded,0,10,{MARKUP},,,,,0,0,0",
+        "student,status,final,score,max_score,name,lms,lms_id,late,time,stump,vote,late_penalty",
+        "'=1+1,graded,3,3,10,,,,,,3,0,0",
+        "ann,graded,10,10,10,,,,,,4,6,0",
+        "bo,unreadable,,,10,,,,,,,,0",
+        "cy,error,,,10,,,,,,,,0",
+        "zoë,graded,9,9,10,'=cmd(),canvas,7,yes,,3,6,0",
+        f"{ODD_ID},graded,0,0,10,{MARKUP},,,,,0,0,0",
     ]
 
 
@@ -55,11 +61,117 @@ def test_no_name_becomes_a_formula(name, cell):
 def test_an_answer_that_awaits_a_person_is_not_a_zero():
     results = [graded(name, passed("stump", 4), ESSAY) for name in ("ann", "bo")]
     students = class_of(results)
-    assert grades.table(students.standings).splitlines()[1] == "ann,graded,4,9,,,,,,4,,"
+    assert grades.table(students.standings).splitlines()[1] == "ann,graded,,4,9,,,,,,4,,0"
     assert "Not in this score: 5 points" in text(feedback.page(students.standings[0]))
     assert "2 To mark by hand." in text(report.page(students))
     assert "  essay: 2 answers to mark by hand" in terminal.lines(summary_of(results))
     assert overview.histogram(students.standings)[-1] == 2
+
+
+def test_only_a_final_mark_is_a_full_mark():
+    results = [graded(name, passed("stump", 4), ESSAY) for name in ("ann", "bo")]
+    assert "median so far, of 9 4 mean so far 4 with full marks 0" in text(
+        report.page(class_of(results))
+    )
+    assert "Median 4 of 9 so far, lowest 4, 0 with full marks." in terminal.lines(
+        summary_of(results)
+    )
+
+
+def test_hand_marks_take_one_command():
+    results = [graded(name, ESSAY) for name in ("ann", "bo")]
+    assert re.findall("boostlab [a-z]+", report.page(class_of(results))) == ["boostlab mark"]
+    assert "    boostlab mark --results out" in terminal.lines(summary_of(results))
+
+
+def decided(decisions):
+    result = graded("ann", passed("stump", 4), failed("vote", 1, 6), ESSAY)
+    return class_of([result], decisions).standings[0]
+
+
+def test_a_row_of_the_table_adds_up():
+    marks = {"vote": Mark(5), "essay": Mark(2.5, extra=1)}
+    standing = decided(Decisions(marks, lateness=lambda scores: Lateness(1.5)))
+    assert grades.table([standing]).splitlines()[1] == "ann,graded,11,5,15,,,,,,4,5,3.5,1.5"
+
+
+@pytest.mark.parametrize(
+    ("name", "points", "shown"),
+    [
+        ("vote", 6, "✓ vote marked by hand, 6 / 6"),
+        ("stump", 0, "✗ stump marked by hand, 0 / 4"),
+        ("essay", 3, "◐ essay marked by hand, 3 / 5"),
+    ],
+)
+def test_the_sign_is_that_of_the_mark_that_counts(name, points, shown):
+    assert shown in text(feedback.page(decided(Decisions({name: Mark(points)}))))
+
+
+def test_rubric_items_and_comments_are_rendered():
+    mark = Mark(3, items=(Item("a", "No *proof*", -2),), marker="the-marker")
+    page = feedback.page(decided(Decisions({"essay": mark}, {"essay": f"$x^2$ {MARKUP}"})))
+    assert "−2 No proof Comment on essay: x 2" in text(page)
+    assert not re.search("onerror=|the-marker", page)
+
+
+def test_a_late_penalty_has_its_dates():
+    late = Lateness(2, datetime(2027, 3, 3, 9, tzinfo=UTC), datetime(2027, 3, 2, 10, tzinfo=UTC))
+    page = text(feedback.page(decided(Decisions(lateness=lambda scores: late))))
+    assert "Late penalty: 2. Handed in 2027-03-03 09:00 UTC, due 2027-03-02 10:00 UTC." in page
+
+
+def test_a_total_stands_in_place_of_the_questions_points():
+    page = text(feedback.page(decided(Decisions({TOTAL: Mark(7)}, {TOTAL: "As agreed."}))))
+    assert "Total given by hand: 7 of 15. Comment on all questions: As agreed." in page
+    assert re.findall(r"[\d.]+ / \d+", page) == ["7 / 15"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "said", "step"),
+    [
+        ({"lacks": "seaborn"}, "the work needs seaborn", "boostlab grade --out out"),
+        ({"doubt": "it starts a program"}, "vote: it starts a program", "boostlab mark"),
+    ],
+)
+def test_one_cause_that_holds_many_is_told_once(fields, said, step):
+    results = [graded(f"s{n}", failed("vote", 0, 6, **fields)) for n in range(30)]
+    in_report = text(report.page(class_of(results))).partition(" Scores Students by")[0]
+    for told in ("\n".join(terminal.lines(summary_of(results))), in_report):
+        assert told.count(said) == 1
+        assert "30 students" in told
+        assert step in told
+        assert "adjust" not in told
+
+
+def test_a_change_of_points_is_told_once():
+    moves = [f"s{n}: {n} -> {n + 4} (vote 6 -> 10), as the points changed" for n in range(46)]
+    moves += [f"{who}: 9 -> held (vote 3 -> 5), as the points changed" for who in ("a: b", "c")]
+    assert moved.lines([*moves, "bo: 4 -> 12, as the submission changed"]) == [
+        "48 marks changed in vote, as the points changed: 46 up by 4, 2 now held",
+        "bo: 4 -> 12, as the submission changed",
+    ]
+
+
+def test_a_student_s_page_has_the_written_question_and_their_answer(short):
+    with editing(short) as notebook:
+        cell(notebook, "essay")["metadata"]["nbgrader"]["grade_id"] = "cell-9f3a"
+        notebook["cells"].insert(-1, new("about", "## Why?\nExplain it.", "markdown", locked=True))
+    source = short / "source/adaboost/adaboost.ipynb"
+    released = source.read_text("utf-8").replace("The model answer.", "")
+    (short / "release/adaboost/adaboost.ipynb").write_text(released, "utf-8")
+    handed_in = work(prose="It is **so**.")
+    cell(handed_in, "essay")["metadata"]["nbgrader"]["grade_id"] = "cell-9f3a"
+    term.grade(short, save(handed_in, short / "ann.ipynb"))
+    page = page_of(short, "ann")
+    assert "Why? not marked yet, out of 5 Explain it. Your answer It is so ." in text(page)
+    assert "cell-9f3a" not in text(page)
+    assert "model answer" not in page
+
+
+def test_attempts_to_choose_among_are_told_apart(short):
+    first, second = save(work(), short / "a/ann.ipynb"), save(work(WRONG), short / "b/ann.ipynb")
+    for told in (term.grade(short, first, second), report_of(short)):
+        assert len(re.findall(r"ann.ipynb; no time given.*?\s+boostlab grade results", told)) == 2
 
 
 def test_feedback_explains_and_keeps_flags_to_the_instructor():
@@ -199,7 +311,7 @@ def test_the_demo_goes_on_where_nothing_can_confine(tmp_path, monkeypatch):
         return summary_of(small_class())
 
     monkeypatch.setattr(grade, "grade", unable)
-    assert "ran unconfined: that needs Linux." in demo.demo(tmp_path, students=3)[1]
+    assert "ran unconfined: that needs Linux." in demo.demo(tmp_path)[1]
 
 
 @pytest.mark.slow
@@ -217,3 +329,6 @@ def test_the_demo(tmp_path):
     said = demo.demo(tmp_path)
     assert said[1] == "Graded 39 of 42 submissions."
     assert sum("ran out of time" in line for line in said) == 1
+    assert any("why_half: 3" in line for line in said)
+    (page,) = (tmp_path / "results" / "similar").glob("*.html")
+    assert demo.COPIER in page.name

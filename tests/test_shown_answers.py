@@ -73,9 +73,9 @@ def test_titles(homework):
 
 def test_a_question_s_text_is_what_students_were_given(homework):
     assert {name: text_of(prompt.text) for name, prompt in questions.prompts(homework).items()} == {
-        TEST: "1. The mean Write mean .",
+        TEST: "Write mean .",
         WHY: "Why is x 2 never negative?",
-        PLOT: "2. A plot",
+        PLOT: "",
         "sketch": "Draw it.",
     }
 

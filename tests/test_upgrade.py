@@ -83,7 +83,7 @@ def test_a_regrade_moves_no_mark_before_or_after_a_release(root, old):
     here(root, "release")
     here(root, "grade", "--out", "results", "--jobs", "1")
     assert finals(root / "results") == FINALS
-    assert "Marks that moved" not in report_of(root)
+    assert "Marks changed" not in report_of(root)
     assert inputs(root / "checks/adaboost/cases") == inputs(old / "cases")
     assert result(root / "results", "di_104")["exercises"][4]["mistake"] == "not-scaled"
     release = Course(root).assignment().release

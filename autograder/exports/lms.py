@@ -1,7 +1,7 @@
 """Fill in the sheet downloaded from Canvas or Moodle, and zip the feedback that it takes back."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder import files, publishing
@@ -13,7 +13,7 @@ from autograder.marks.people import Directory
 from autograder.marks.remedies import remedy
 from autograder.marks.result import student_folder
 from autograder.marks.standings import Class, Standing
-from autograder.reports import feedback
+from autograder.reports import feedback, questions
 from autograder.sheet import Sheet, number
 
 Form = Canvas | Moodle
@@ -48,7 +48,9 @@ def export(request: Request) -> list[str]:
         else:
             uploaders = [each.identity.name or each.student for each in students.standings]
             form = Moodle(table, request.column, uploaders)
-        filling = _Filling(form, students)
+        prompts = questions.prompts(publisher.assignment) if publisher.course else {}
+        standings = [questions.labelled(each, prompts) for each in students.standings]
+        filling = _Filling(form, replace(students, standings=standings))
         marks, pages = filling.marks(), filling.pages()
     marks |= filling.missing(request.zero_missing)
     files.write(out, form.filled(marks))

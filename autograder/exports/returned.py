@@ -26,9 +26,10 @@ def _sections(standing: Standing) -> list[str]:
     sections = [f"Final mark: {final.score:g} / {final.max_score:g}"]
     sections += filter(None, ["\n".join(final.changes), "\n".join(standing.result.repairs)])
     rows = [f"{name}: {final.scores[name]:g} / {most:g}" for name, most in final.points.items()]
-    sections.append("\n".join(rows))
-    for verdict in standing.verdicts:
-        if verdict.status == "failed":
+    if final.total is None:  # a total is shared out only so that tables add up
+        sections.append("\n".join(rows))
+    for verdict in standing.verdicts if final.total is None else standing.result.exercises:
+        if verdict.status == "failed" and verdict.score < verdict.max_score:
             code = f"\n\nYour code:\n{verdict.code}" if verdict.code else ""
             sections.append(display.text(verdict) + code)
     return sections

@@ -70,14 +70,15 @@ class _Notebook(Answers):
             )
         elif self._is_answer(question.index):
             own = self._theirs(self.alignment.versions(question.index))
-            others = self._theirs(self._other_cells(question, is_filled=bool(own)))
+            others = self._other_cells(question, is_filled=bool(own))
             documents = self._documents(own)
         else:  # a task may concern any cell
             own = self._theirs(self._below(question.index))
-            others = [cell for cell in self._theirs(self.program.all_cells) if cell not in own]
+            others = self.program.all_cells
             documents = self._documents([])
         if question.by_hand and not any(cell.place for cell in self.program.all_cells):
-            others = [cell for cell in self.program.all_cells if cell not in own]  # a script
+            others = self.program.all_cells  # a script's prose is comments
+        others = [cell for cell in others if cell not in own and self._may_be_an_answer(cell)]
         code = [cell.source for cell in own if cell.kind == "code"]
         modules = sorted(self.files.used_by(code) & self.files.modules & set(self.files.handed_in))
         elsewhere = [_labelled(cell.place or "the script", self._cell(cell)) for cell in others]
@@ -89,7 +90,7 @@ class _Notebook(Answers):
         )
 
     def _theirs(self, cells: list[Cell]) -> list[Cell]:
-        return list(filter(self.originals.is_students, cells))
+        return list(filter(self.originals.is_changed, cells))
 
     def _checked_cells(self, question: Question) -> list[Cell]:
         others = set(self.program.exercises) - {question.name}

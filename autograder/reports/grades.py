@@ -1,4 +1,4 @@
-"""grades.csv: a row a student, and a column an exercise."""
+"""grades.csv: a row a student, and a column a question."""
 
 import csv
 import io
@@ -6,18 +6,22 @@ import io
 from autograder.marks.standings import Standing
 from autograder.sheet import defused
 
-COLUMNS = ["student", "status", "score", "max_score", "name", "lms", "lms_id", "late", "time"]
+BEFORE = ["student", "status", "final", "score", "max_score"]
+ABOUT = ["name", "lms", "lms_id", "late", "time"]
 
 
 def table(standings: list[Standing]) -> str:
-    names = list(dict.fromkeys(v.name for each in standings for v in each.result.exercises))
+    """The questions' points, less `late_penalty`, add up to `final`."""
+    names = list(dict.fromkeys(name for each in standings for name in each.final.points))
     writer = csv.writer(out := io.StringIO())
-    writer.writerow(map(_cell, [*COLUMNS, *names, "final"]))
+    writer.writerow(map(_cell, [*BEFORE, *ABOUT, *names, "late_penalty"]))
     for standing in standings:
-        result = standing.result
-        known = vars(result) | vars(standing.identity) | {"student": standing.student}
-        marks = {v.name: v.score for v in result.exercises if v.status != "by hand"}
-        row = [*map(known.get, COLUMNS), *map(marks.get, names), standing.final.score]
+        result, final = standing.result, standing.final
+        row = [standing.student, result.status, final.score, result.score, result.max_score]
+        row += [getattr(standing.identity, column) for column in ABOUT]
+        in_doubt = {hold.question for hold in final.holds}
+        counting = {name: n for name, n in final.earned.items() if name not in in_doubt}
+        row += [*map(counting.get, names), final.penalty]
         writer.writerow(map(_cell, row))
     return out.getvalue()
 
@@ -27,4 +31,4 @@ def _cell(value: str | float | None) -> str:
         return defused(value.replace("\0", ""))
     if isinstance(value, bool):
         return "yes" if value else ""
-    return "" if value is None else f"{value:g}"
+    return "" if value is None else f"{value:.10g}"

@@ -1,11 +1,8 @@
 """What the results say about the class. The report and the terminal both draw on this."""
 
-import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from autograder.marks.final import Cause, Hold
-from autograder.marks.remedies import remedy, short
 from autograder.marks.result import Result
 from autograder.marks.standings import Class, Standing
 from boostlab.verdict import Verdict
@@ -34,15 +31,19 @@ class Group:
         return self.verdicts[self.shortest]
 
 
-@dataclass
-class Held:
-    student: str
-    hold: Hold
-    remedy: str
-
-
 def scores(standings: list[Standing]) -> list[float]:
     return [each.so_far for each in standings if each.so_far is not None]
+
+
+def full_marks(standings: list[Standing]) -> int:
+    """Only a final mark counts."""
+    finals = [each.final for each in standings]
+    return sum(final.score is not None and final.score >= final.max_score for final in finals)
+
+
+def is_partial(standings: list[Standing]) -> bool:
+    """Whether some of the `scores` await hand marks."""
+    return any(each.final.holds and each.so_far is not None for each in standings)
 
 
 def histogram(standings: list[Standing]) -> list[int]:
@@ -76,24 +77,13 @@ def groups(results: list[Result], named: bool) -> list[Group]:
     return sorted(found.values(), key=lambda group: -len(group.students))
 
 
-def held(students: Class) -> dict[Cause, list[Held]]:
-    """The holds by their cause. The gravest come first."""
-    found: dict[Cause, list[Held]] = {cause: [] for cause in Cause}
-    for each in students.standings:
-        for hold in each.final.holds:
-            found[hold.cause].append(Held(each.student, hold, remedy(hold, each, students.folder)))
-    return {cause: rows for cause, rows in found.items() if rows}
-
-
 def flagged(students: Class) -> list[tuple[str, str]]:
     """Each flag with its student, unless a person has since marked that question."""
     return [
         (standing.student, f"{verdict.name}: {verdict.flag}")
         for standing in students.standings
         for verdict in standing.result.exercises
-        if verdict.flag and verdict.name not in standing.final.marks
+        if verdict.flag
+        and verdict.name not in standing.final.marks
+        and standing.final.total is None
     ]
-
-
-def to_formgrader(students: Class) -> str:
-    return shlex.join(["boostlab", "export", "nbgrader", "--results", short(students.folder)])

@@ -1,10 +1,14 @@
 """Fill a template. All that goes into one is escaped, unless a filter here has made it."""
 
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from markupsafe import Markup
+
+from autograder.reports import rendering
 from boostlab import display
 
 if TYPE_CHECKING:
@@ -19,6 +23,14 @@ def render(template: str, **values: Any) -> str:
 
 def counted(count: int, thing: str) -> str:
     return f"1 {thing}" if count == 1 else f"{count:,} {thing}s"
+
+
+def time(text: str) -> str:
+    """A time of handing in, with its zone only if the source gave one."""
+    try:
+        return f"{datetime.fromisoformat(text):%Y-%m-%d %H:%M %Z}".strip()
+    except ValueError:
+        return text
 
 
 def _address(student: str) -> str:
@@ -37,15 +49,15 @@ def _environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    from markupsafe import Markup
-
-    environment.globals.update(verdict_style=Markup(display.STYLE), sign=display.sign)
+    environment.globals.update(verdict_style=Markup(display.STYLE))
     environment.tests.update(short=lambda verdict: verdict.score < verdict.max_score)
     environment.filters.update(
         address=_address,
         counted=counted,
         number=lambda value: f"{round(value, 2):g}",
-        points=display.score,
+        percent=lambda share: f"{100 * share:.0f}%",
+        time=time,
+        markdown=rendering.markdown,
         words=lambda text: Markup(display.words(text)),
         findings=lambda verdict: Markup(display.findings(verdict)),
     )

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import shorten
+from typing import Any
 
 from markupsafe import Markup
 
 from autograder.assignment import Assignment
+from autograder.marks.standings import Standing
 from autograder.notebook import outputs
 from autograder.notebook.originals import Originals
 from autograder.notebook.source import Question
@@ -30,6 +33,15 @@ class Prompt:
     originals: Originals
     title: str = ""
 
+    @property
+    def label(self) -> str:
+        """For a list or a sentence: its name, unless nbgrader made that up."""
+        return self.title if _MADE_UP.fullmatch(self.question.grade_id) else self.question.name
+
+    @property
+    def is_task(self) -> bool:
+        return self.question.by_hand and not self.originals.cells[self.question.index].is_answer
+
     @cached_property
     def cells(self) -> list[Cell]:
         """A task is its own text. Any other's stands above its answer, from the last heading on."""
@@ -38,7 +50,7 @@ class Prompt:
         if self.question.grade_id not in ids:
             return []
         end = ids.index(self.question.grade_id)
-        if released[end].nbgrader.get("task"):
+        if self.is_task:
             return [released[end]]
         found: list[Cell] = []
         for cell in reversed(released[:end]):
@@ -57,7 +69,10 @@ class Prompt:
 
     @cached_property
     def text(self) -> Markup:
-        return rendering.markdown(self.source, self.given_file)
+        """It stands under the title, so a heading that it opens with is left out."""
+        first, _, rest = self.source.strip().partition("\n")
+        is_title = _HEADING.match(first) and not _HEADING.search(rest)
+        return rendering.markdown(rest if is_title else self.source, self.given_file)
 
     @cached_property
     def model(self) -> Markup:
@@ -72,7 +87,7 @@ class Prompt:
         parts = []
         for n in shown:
             source = _MARKER.sub("", ours[n].cell.source)
-            if not ours[n].is_answer and not ours[n].is_test:  # a task, whose text is shown already
+            if self.is_task:  # its text is shown already
                 source = source.removeprefix(ours[n].released.source)
             kept = saved.get(f"cell {n + 1}", [])
             parts.append(rendering.cell(ours[n].cell.kind, source, kept, self.given_file))
@@ -92,6 +107,19 @@ def prompts(assignment: Assignment) -> dict[str, Prompt]:
         seen[title] += 1
         prompt.title = f"{title} ({seen[title]} of {counts[title]})" if counts[title] > 1 else title
     return found
+
+
+def labelled(standing: Standing, prompts: Mapping[str, Prompt]) -> Standing:
+    """With each question under its label, for words that a student reads."""
+    labels = {name: prompt.label for name, prompt in prompts.items()}
+    by_question: dict[str, Any] = {
+        field: {labels.get(name, name): each for name, each in value.items()}
+        for field, value in vars(standing.final).items()
+        if isinstance(value, dict)
+    }
+    verdicts = [replace(v, name=labels.get(v.name, v.name)) for v in standing.result.exercises]
+    result = replace(standing.result, exercises=verdicts)
+    return replace(standing, result=result, final=replace(standing.final, **by_question))
 
 
 def _title(prompt: Prompt, number: int) -> str:

@@ -2,25 +2,34 @@
 
 import base64
 import hashlib
+from collections.abc import Mapping
 from statistics import fmean, median
 
+from autograder.marks import remedies
 from autograder.marks.final import Cause
 from autograder.marks.standings import Class
-from autograder.reports import entry, overview, pages
+from autograder.reports import entry, holds, moved, overview, pages
+from autograder.reports.questions import Prompt
 from autograder.similarity.evidence import Similar
 
 IN_FULL = 60  # groups of unnamed failures that come with their example and code
 
 
-def page(students: Class, similar: Similar | None = None) -> str:
-    standings, results, held = students.standings, students.results, overview.held(students)
+def page(
+    students: Class, similar: Similar | None = None, prompts: Mapping[str, Prompt] = {}
+) -> str:
+    standings, results, held = students.standings, students.results, holds.matters(students)
     scores, unnamed = overview.scores(standings), overview.groups(results, named=False)
     script = (pages.TEMPLATES / "report.js").read_text("utf-8")
     return pages.render(
         "report.html",
         students=students,
         similar=similar or Similar(),
-        ids={each.student for each in standings},
+        labels={name: prompt.label for name, prompt in prompts.items()},
+        titles={name: prompt.title for name, prompt in prompts.items()},
+        changes=moved.changes(students.moved),
+        full_marks=overview.full_marks(standings),
+        so_far=" so far" if overview.is_partial(standings) else "",
         results=results,
         graded=sum(result.status == "graded" for result in results),
         has_scores=bool(scores),
@@ -34,7 +43,8 @@ def page(students: Class, similar: Similar | None = None) -> str:
         flagged=overview.flagged(students),
         repaired=[(result.student, repair) for result in results for repair in result.repairs],
         resubmitted=[each for each in standings if len(each.attempts) > 1],
-        to_formgrader=overview.to_formgrader(students),
+        count_held=holds.count,
+        marking=remedies.marking(students.folder),
         named=overview.groups(results, named=True),
         unnamed=[(group, entry.mistake(group.sample)) for group in unnamed[:IN_FULL]],
         why_no_entry=entry.why_none,

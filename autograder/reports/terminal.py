@@ -1,15 +1,14 @@
 """The summaries that the commands print."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from autograder.marks import moves
 from autograder.marks.final import Cause
-from autograder.marks.remedies import short
+from autograder.marks.remedies import marking, short
 from autograder.marks.standings import Class, Standing
-from autograder.reports import feedback, overview
+from autograder.reports import feedback, holds, moved, overview
 from autograder.reports.pages import counted
 from boostlab import display
 
@@ -39,7 +38,7 @@ def lines(summary: Summary) -> list[str]:
     is_single = len(standings) == 1
     said = _one(standings[0]) if is_single else _class(standings, summary.unchanged)
     said += _listed("Resubmissions (the earlier attempts are kept)", summary.resubmitted)
-    said += _listed("Marks that moved (the old ones are in history/)", summary.moved)
+    said += _listed("Marks changed (the old ones are in history/)", moved.lines(summary.moved))
     said += _listed("Ignored", [f"{file}: {why}" for file, why in summary.ignored])
     said = [*map(_cut, said), *_open_matters(summary.everyone, summary.notes), ""]
     if is_single:
@@ -60,12 +59,12 @@ def published(students: Class, notes: Sequence[str]) -> list[str]:
 
 def changes(before: Class, after: Class, students: Collection[str]) -> list[str]:
     old = {each.student: moves.text(each.final.score) for each in before.standings}
-    moved = [
+    said = [
         f"{s.student}: {_change(old[s.student], moves.text(s.final.score))}"
         for s in after.standings
         if s.student in students
     ]
-    return [display.printable(line) for line in moved]
+    return [display.printable(line) for line in said]
 
 
 def _change(old: str, new: str) -> str:
@@ -75,7 +74,8 @@ def _change(old: str, new: str) -> str:
 def _one(standing: Standing) -> list[str]:
     if standing.so_far is None:
         return [f"{standing.student}: no mark"]
-    said = [f"{standing.student}: {standing.so_far:g} / {standing.final.max_score:g}"]
+    so_far = " so far" if standing.final.holds else ""
+    said = [f"{standing.student}: {standing.so_far:g} / {standing.final.max_score:g}{so_far}"]
     said += [f"  Repaired: {repair}" for repair in standing.result.repairs[:MOST]]
     said += [f"  {change}" for change in standing.final.changes]
     for verdict in standing.verdicts:
@@ -94,9 +94,10 @@ def _class(standings: list[Standing], unchanged: int) -> list[str]:
     aside = f" ({unchanged:,} unchanged)" if unchanged else ""
     said = [f"Graded {graded:,} of {counted(len(results), 'submission')}{aside}."]
     if scores:
+        so_far = " so far" if overview.is_partial(standings) else ""
         said.append(
-            f"Median {median(scores):g} of {results[0].max_score:g}, lowest {min(scores):g}, "
-            f"{overview.histogram(standings)[-1]:,} with full marks."
+            f"Median {median(scores):g} of {results[0].max_score:g}{so_far}, "
+            f"lowest {min(scores):g}, {overview.full_marks(standings):,} with full marks."
         )
     common = [
         f"{group.sample.name}: {group.sample.mistake} ({counted(len(group.students), 'student')})"
@@ -114,21 +115,29 @@ def _open_matters(students: Class, notes: Sequence[str]) -> list[str]:
 
 
 def _concerns(students: Class) -> list[str]:
-    said, held = [], overview.held(students)
-    waiting = held.pop(Cause.BY_HAND, [])
-    for cause, rows in held.items():
-        for row in rows[: 3 * MOST]:
-            said.append(_cut(f"{row.student} (held: {cause.value.lower()}): {row.hold.detail}"))
-            said.append(f"  {row.remedy}")
-        if more := len(rows[3 * MOST :]):
+    said, held = [], holds.matters(students)
+    by_hand = held.pop(Cause.BY_HAND, [])
+    for cause, matters in held.items():
+        for matter in matters[: 3 * MOST]:
+            said += _matter(cause, matter)
+        if more := holds.count(matters[3 * MOST :]):
             said.append(f"and {more:,} more like that, in the report")
-    for name, count in Counter(row.hold.question for row in waiting).items():
-        first = next(row for row in waiting if row.hold.question == name)
-        said += [f"{name}: {counted(count, 'answer')} to mark by hand", f"  {first.remedy}"]
-    if waiting:
-        said.append(f"To mark in formgrader: {overview.to_formgrader(students)}")
+    for matter in by_hand:
+        said.append(f"{matter.detail}: {counted(len(matter.students), 'answer')} to mark by hand")
+    if by_hand:
+        said.append(f"  {marking(students.folder)}")
     flags = [_cut(f"{student} (flagged): {why}") for student, why in overview.flagged(students)]
     return said + _shortened(flags, MOST)
+
+
+def _matter(cause: Cause, matter: holds.Matter) -> list[str]:
+    who = counted(len(matter.students), "student") if matter.students[1:] else matter.students[0]
+    said = [_cut(f"{who} (held: {cause.value.lower()}): {matter.detail}")]
+    for step in matter.steps:
+        if step.attempt:
+            said.append(_cut(f"  # {step.attempt}"))
+        said.append(f"  {step.command}")
+    return said
 
 
 def _cut(line: str) -> str:

@@ -1,34 +1,54 @@
-"""The similar pairs of a results folder, each with its shared lines side by side."""
+"""The similar pairs of a results folder, each with all that its two works share."""
 
-from dataclasses import dataclass, field
-from typing import TypeVar
-
-import numpy as np
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from autograder import files, records
 from autograder.assignment import Assignment
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.standings import Class
-from autograder.similarity import pairs, signs, works
-from autograder.similarity.pairs import Pair, Work
+from autograder.marks.result import Result
+from autograder.marks.standings import Class, Standing
+from autograder.similarity import pairs, passages, works
+from autograder.similarity.pairs import Work
+from autograder.similarity.passages import Passage
+from autograder.upgrade import similar1
 from boostlab.cells import read_cells
+from boostlab.verdict import Verdict
 
-FORMAT = 1
+FORMAT = 2  # of pairs.json
+CODE_FORMAT = 1
+FOLDER = "similar"
 LISTED = 300  # pairs
-IN_FULL = 40  # of them, with their code
-CELLS = 4  # shown for one pair
-T = TypeVar("T")
-Lines = list[tuple[str, bool]]  # each line of a cell, and whether it is shared
+
+
+@dataclass
+class Mistake:
+    """One that both have made."""
+
+    question: str
+    problem: str
+    others: int  # students who have made it too
 
 
 @dataclass
 class Evidence:
     first: str
     second: str
-    share: float
+    share: float | None  # None where an earlier release measured it in another way
     comments: int
     failures: int
-    cells: list[tuple[Lines, Lines]] = field(default_factory=list)
+    count: int = 0  # of the passages that are rare
+    # These two are kept only in the pair's page.
+    passages: list[Passage] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
+
+    @property
+    def page(self) -> str:
+        """Its path in the results folder."""
+        names = [re.sub(r"[^A-Za-z0-9._]", "_", name)[:40] for name in (self.first, self.second)]
+        return f"{FOLDER}/{'-'.join(names)}-{files.digest(self.first, self.second)[:6]}.html"
 
 
 @dataclass
@@ -36,6 +56,8 @@ class Similar:
     made_from: str = ""
     count: int = 0
     listed: list[Evidence] = field(default_factory=list)
+    compared: int = 0  # works
+    is_new: bool = False  # then the pairs have their passages, and their pages are to be written
 
 
 @dataclass
@@ -48,19 +70,47 @@ class Code:
 
 def compare_with(folder: ResultsFolder, earlier: list[Work]) -> None:
     """From now on, as with a roster."""
-    code = _stored(folder, "code", Code)
-    records.write(folder.path / "similar" / "code.json", Code(code.by_content, earlier), FORMAT)
-    (folder.path / "similar" / "pairs.json").unlink(missing_ok=True)
+    records.write(_path(folder, "code"), replace(_code(folder), earlier=earlier), CODE_FORMAT)
+    _path(folder, "pairs").unlink(missing_ok=True)
 
 
 def similar(folder: ResultsFolder, assignment: Assignment | None, students: Class) -> Similar:
     """Without the assignment, it is what was last found."""
-    known = _stored(folder, "pairs", Similar)
+    known = _last_found(folder)
     standings = [s for s in students.standings if s.result.files and s.student in folder.ledgers]
     made_from = files.digest([(s.student, s.partners, s.result.basis) for s in standings])
-    if not assignment or not standings or known.made_from == made_from:
+    has_pages = all((folder.path / pair.page).exists() for pair in known.listed)
+    if not assignment or not standings or (known.made_from == made_from and has_pages):
         return known
-    handout, old = works.handout(assignment), _stored(folder, "code", Code)
+    handout, reference = works.handout(assignment), works.reference(assignment)
+    everyone = _works(folder, standings, handout)
+    found = pairs.find(everyone, handout, reference)
+    by_name = {work.name: work for work in [reference, *everyone]}
+    failed = {each.student: _failed(each.result) for each in standings}
+    made_by = Counter(key for keys in failed.values() for key in keys)
+    given, most_others = passages.signs_in(*handout.cells), pairs.few(len(everyone)) - 2
+    listed = []
+    for pair in found[:LISTED]:
+        first, second = by_name[pair.first], by_name[pair.second]
+        shared = passages.of(pair, first, second, given, most_others)
+        mistakes = [
+            Mistake(verdict.name, verdict.problem.partition("\n")[0], made_by[key] - 2)
+            for key, verdict in failed.get(pair.first, {}).items()
+            if key in failed.get(pair.second, {})
+        ]
+        counts = pair.comments, pair.failures, sum(passage.is_rare for passage in shared)
+        listed.append(Evidence(pair.first, pair.second, pair.share, *counts, shared, mistakes))
+    return Similar(made_from, len(found), listed, len(everyone), is_new=True)
+
+
+def keep(folder: ResultsFolder, found: Similar) -> None:
+    """Once the pages are written. Every later command reads this, so it is kept small."""
+    listed = [replace(pair, passages=[], mistakes=[]) for pair in found.listed]
+    records.write(_path(folder, "pairs"), replace(found, listed=listed, is_new=False), FORMAT)
+
+
+def _works(folder: ResultsFolder, standings: list[Standing], handout: Work) -> list[Work]:
+    old = _code(folder)
     code, everyone = Code(earlier=old.earlier), []
     for standing in standings:
         result = standing.result
@@ -71,45 +121,27 @@ def similar(folder: ResultsFolder, assignment: Assignment | None, students: Clas
         code.by_content[result.content] = cells
         team = min([standing.student, *standing.partners])
         everyone.append(Work(standing.student, cells, works.unnamed_failures(result), team))
-    everyone += code.earlier
-    found = pairs.find(everyone, handout, reference := works.reference(assignment))
-    by_name = {work.name: work for work in [reference, *everyone]}
-    listed = [Evidence(p.first, p.second, p.share, p.comments, p.failures) for p in found[:LISTED]]
-    for evidence, pair in zip(listed[:IN_FULL], found):
-        evidence.cells = _side_by_side(pair, by_name[pair.first], by_name[pair.second])
-    records.write(folder.path / "similar" / "code.json", code, FORMAT)
-    known = Similar(made_from, len(found), listed)
-    records.write(folder.path / "similar" / "pairs.json", known, FORMAT)
-    return known
+    records.write(_path(folder, "code"), code, CODE_FORMAT)
+    return everyone + code.earlier
 
 
-def _stored(folder: ResultsFolder, name: str, kind: type[T]) -> T:
-    path = folder.path / "similar" / f"{name}.json"
-    return records.read(path, kind, FORMAT, "Delete it.") if path.exists() else kind()
+def _failed(result: Result) -> dict[tuple[str, str], Verdict]:
+    """By a key that is equal for the same mistake in the same question."""
+    failed = [v for v in result.exercises if v.status == "failed" and (v.mistake or v.behaviour)]
+    return {(verdict.name, verdict.mistake or verdict.behaviour): verdict for verdict in failed}
 
 
-def _side_by_side(pair: Pair, first: Work, second: Work) -> list[tuple[Lines, Lines]]:
-    """The cells that share most, each beside its closest counterpart."""
-    shared = set(pair.signs)
-    theirs = {cell: _signs_in(cell) for cell in second.cells}
-    matches = []
-    for cell in first.cells if theirs else []:
-        own = _signs_in(cell) & shared
-        other = max(theirs, key=lambda each: len(own & theirs[each]))
-        if both := own & theirs[other]:
-            matches.append((len(both), _marked(cell, both), _marked(other, both)))
-    matches.sort(key=lambda match: -match[0])
-    return [(left, right) for _, left, right in matches[:CELLS]]
+def _last_found(folder: ResultsFolder) -> Similar:
+    if not (path := _path(folder, "pairs")).exists():
+        return Similar()
+    similar1.migrate(path)
+    return records.read(path, Similar, FORMAT, "Delete it.")
 
 
-def _signs_in(cell: str) -> set[int]:
-    found = signs.of(cell)
-    return {*found.code.tolist(), *found.comments}
+def _code(folder: ResultsFolder) -> Code:
+    path = _path(folder, "code")
+    return records.read(path, Code, CODE_FORMAT, "Delete it.") if path.exists() else Code()
 
 
-def _marked(cell: str, shared: set[int]) -> Lines:
-    found = signs.of(cell)
-    spans = found.code_lines[np.isin(found.code, np.fromiter(shared, np.uint64))]
-    marked = {line for sign, line in found.comments.items() if sign in shared}
-    marked |= {line for first, last in spans.tolist() for line in (first, last)}
-    return [(line, number in marked) for number, line in enumerate(cell.split("\n"))]
+def _path(folder: ResultsFolder, name: str) -> Path:
+    return folder.path / FOLDER / f"{name}.json"

@@ -29,10 +29,11 @@ class Work:
 class Pair:
     first: str
     second: str
-    share: float  # of the rare code
+    share: float  # of all the code of the one who wrote more
     comments: int
     failures: int
-    signs: list[int] = field(default_factory=list, repr=False)  # that the two share
+    signs: np.ndarray = field(repr=False)  # all that the two share, rare or not
+    owners: np.ndarray = field(repr=False)  # for each of those, how many other works have it
 
 
 def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
@@ -41,43 +42,57 @@ def find(works: list[Work], handout: Work, reference: Work) -> list[Pair]:
     code = [np.setdiff1d(_code(work), given_code, assume_unique=True) for work in works]
     comments = [np.setdiff1d(_comments(work), given_comments) for work in works]
     failures = [_hashes(zlib.crc32(each.encode()) for each in work.failures) for work in works]
-    most = _few(len(works))
-    rare_code, rare_comments, rare_failures = (
-        _rare(kind, most) for kind in (code, comments, failures)
-    )
-    counts = [_shared(kind) for kind in (rare_code, rare_comments, rare_failures)]
+    most = few(len(works))
+    censuses = [_Census(kind) for kind in (code, comments, failures)]
+    rare = [census.rare(most) for census in censuses]
+    counts = [_shared(kind) for kind in rare]
     found = []
     for a, b in set().union(*counts):
         first, second = works[a], works[b]
         if (first.is_earlier and second.is_earlier) or (first.team and first.team == second.team):
             continue
         runs, remarks, slips = (count[a, b] for count in counts)
-        share = runs / max(1, min(len(rare_code[a]), len(rare_code[b])))
-        if (runs >= ENOUGH_CODE and share >= SHARE) or remarks + slips >= ENOUGH_ELSE:
-            both = [np.intersect1d(kind[a], kind[b]) for kind in (rare_code, rare_comments)]
-            found.append(
-                Pair(first.name, second.name, share, remarks, slips, np.concatenate(both).tolist())
-            )
-    found += _like_reference(works, code, reference, given_code)
+        fewer = min(len(rare[0][a]), len(rare[0][b]))
+        if runs >= max(ENOUGH_CODE, SHARE * fewer) or remarks + slips >= ENOUGH_ELSE:
+            both = [np.intersect1d(kind[a], kind[b]) for kind in (code, comments)]
+            owners = np.concatenate([census.owners(s) for census, s in zip(censuses, both)]) - 2
+            share = runs / max(1, len(code[a]), len(code[b]))
+            names = first.name, second.name
+            found.append(Pair(*names, share, remarks, slips, np.concatenate(both), owners))
+    found += _like_reference(works, censuses[0], reference, given_code)
     return sorted(found, key=lambda p: (-p.share, -p.comments - p.failures, p.first, p.second))
 
 
-def _few(count: int) -> int:
+def few(count: int) -> int:
     """The most owners of a rare sign: 3 in a small class, 5 from 20, and 1 in 100 from 500."""
     return max(3, min(5, count // 4), count // 100)
 
 
+class _Census:
+    """How many works have each sign of one kind."""
+
+    def __init__(self, owned: list[np.ndarray]) -> None:
+        self.owned = owned
+        self.signs, self.counts = np.unique(np.concatenate(owned), return_counts=True)
+
+    def owners(self, signs: np.ndarray) -> np.ndarray:
+        return self.counts[np.searchsorted(self.signs, signs)]
+
+    def rare(self, most: int) -> list[np.ndarray]:
+        """Each work's signs, without those that more than `most` have."""
+        return [own[self.owners(own) <= most] for own in self.owned]
+
+
 def _like_reference(
-    works: list[Work], code: list[np.ndarray], reference: Work, given: np.ndarray
+    works: list[Work], code: _Census, reference: Work, given: np.ndarray
 ) -> list[Pair]:
     """However many have it: solutions that have leaked are not rare."""
     ours, found = np.setdiff1d(_code(reference), given), []
-    for work, own in zip(works, code):
+    for work, own in zip(works, code.owned):
         both = np.intersect1d(own, ours, assume_unique=True)
         if not work.is_earlier and len(both) >= max(2 * ENOUGH_CODE, AS_THE_REFERENCE * len(ours)):
-            found.append(
-                Pair(work.name, reference.name, len(both) / len(ours), 0, 0, both.tolist())
-            )
+            share = len(both) / max(len(own), len(ours))
+            found.append(Pair(work.name, reference.name, share, 0, 0, both, code.owners(both) - 1))
     return found
 
 
@@ -92,12 +107,6 @@ def _code(work: Work) -> np.ndarray:
 
 def _comments(work: Work) -> np.ndarray:
     return _hashes(comment for cell in work.cells for comment in signs.of(cell).comments)
-
-
-def _rare(owned: list[np.ndarray], most: int) -> list[np.ndarray]:
-    """Each work's signs, without those that more than `most` have."""
-    values, counts = np.unique(np.concatenate(owned), return_counts=True)
-    return [own[counts[np.searchsorted(values, own)] <= most] for own in owned]
 
 
 def _shared(owned: list[np.ndarray]) -> Counter[tuple[int, int]]:
