@@ -36,10 +36,9 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
     earlier = [path for path in standing.attempts if path not in standing.rivals]
     if hold.cause is not Cause.UNREADABLE:
         return new_file
-    if earlier:
-        new_file += f"  or, for the earlier attempt,  {choosing(earlier[-1])}"
     total = command("adjust", results, standing.student, "all", "POINTS")
-    return f"{new_file}  or, to give a total,  {total}"
+    ways = f"{new_file}  or, to give a total,  {total}"
+    return f"{ways}  or, for the earlier attempt,  {choosing(earlier[-1])}" if earlier else ways
 
 
 def command(name: str, results: Path, *arguments: str) -> str:
