@@ -4,6 +4,8 @@ import pytest
 from browsing import PATIENCE, expect
 from classes import MARKUP, ODD_ID, small_class, written
 
+from autograder.reports import rendering
+
 
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
@@ -61,3 +63,17 @@ def test_the_table_finds_who_needs_a_look(page, out, words, found):
     page.goto((out / "report.html").as_uri())
     page.get_by_role("searchbox").fill(words)
     assert page.locator("#table a").all_inner_texts() == found
+
+
+def test_markdown_runs_nothing_and_loads_nothing_even_without_the_page_s_policy(page, tmp_path):
+    text = (
+        "![a](a.png) <img src='b.png' onerror='ran=1'> $\\frac{1}{2}$\n\n"
+        "<script>ran=1</script><svg onload='ran=1'></svg><style>@import 'c.css'</style>"
+    )
+    (path := tmp_path / "page.html").write_text(rendering.markdown(text), "utf-8")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(path.as_uri())
+    assert requests == [path.as_uri()]
+    assert page.evaluate("window.ran") is None
+    assert page.locator("math mfrac").count() == 1

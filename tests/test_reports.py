@@ -7,12 +7,13 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import term
 from authoring import editing, new
 from classes import MARKUP, ODD_ID, class_of, failed, graded, passed, small_class, written
-from kit import COURSE, LAB, cell, changed, result, save
+from kit import COURSE, LAB, cell, changed, here, result, save
 from term import WRONG, page_of, report_of, work
 from term import text_of as text
 
@@ -21,7 +22,7 @@ from autograder.commands import grade
 from autograder.declare import Mistake
 from autograder.marks.decisions import TOTAL, Decisions, Item, Mark
 from autograder.marks.lateness import Lateness
-from autograder.reports import entry, feedback, grades, moved, overview, report, terminal
+from autograder.reports import entry, feedback, grades, moved, overview, questions, report, terminal
 from autograder.reports.terminal import Summary
 from autograder.sandbox.launchers.launcher import CannotConfine
 from boostlab.cells import Cell, read_cells
@@ -166,6 +167,20 @@ def test_a_student_s_page_has_the_written_question_and_their_answer(short):
     assert "Why? not marked yet, out of 5 Explain it. Your answer It is so ." in text(page)
     assert "cell-9f3a" not in text(page)
     assert "model answer" not in page
+    (short / "sheet.csv").write_text(
+        "Student,ID,SIS Login ID,Lab (7)\nPoints Possible,,,17\nA,1,ann,"
+    )
+    said = here(
+        short,
+        *["export", "canvas", "--results", "results", "--sheet", "sheet.csv", "--out", "up.csv"],
+    )
+    assert "to mark by hand, with boostlab mark --results results (1):" in said
+
+
+def test_words_for_a_student_name_a_question_by_its_label():
+    standing = decided(Decisions({"essay": Mark(3)}, {"essay": "Good."}))
+    said = questions.labelled(standing, {"essay": SimpleNamespace(label="Why?")}).final.comment
+    assert "Marked by hand: Why?, 3 of 5. Comment on Why?: Good." in said
 
 
 def test_attempts_to_choose_among_are_told_apart(short):

@@ -7,6 +7,7 @@ from authoring import asserts, new, task
 from kit import LAB, code, lab_in
 from term import text_of
 
+from autograder import files
 from autograder.intake import Attempt, Identity
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.result import Result
@@ -54,10 +55,10 @@ def homework(tmp_path):
     return lab_in(tmp_path, "hw")
 
 
-def answers_in(homework, cells, **files):
+def answers_in(homework, cells, **others):
     folder = ResultsFolder(homework.root / "results", "hw")
     ledger = folder.ledger("ann")
-    ledger.choose(ledger.add(Attempt(Identity(), {"hw.ipynb": as_file(cells), **files}, {})))
+    ledger.choose(ledger.add(Attempt(Identity(), {"hw.ipynb": as_file(cells), **others}, {})))
     handed_in = HandedIn(homework, folder, Result("ann", "graded", 0, 8, files={"hw": "hw.ipynb"}))
     return {question.name: handed_in.answer(question) for question in homework.questions}
 
@@ -120,3 +121,8 @@ def test_an_answer_outside_its_cell(homework):
 def test_an_answer_in_a_module(homework):
     work = cells("from mine import mean", *STUBS[1:])
     assert "def mean" in answers_in(homework, work, **{"mine.py": b"def mean(x): ..."})[TEST].html
+
+
+def test_a_stored_file_that_is_gone_is_said_to_be(homework, monkeypatch):
+    monkeypatch.setattr(files, "write", lambda path, content: None)
+    assert "missing or damaged" in answers_in(homework, cells(*STUBS))[WHY].elsewhere

@@ -106,7 +106,7 @@ def published(folder, assignment=LAB):
 def test_a_pair_s_page_has_every_copied_answer_and_tells_of_nobody_else(results):
     (page,) = published(results)
     assert [name for name in LAB.exercises if page.count(f"def {name}(") < 2] == []
-    assert "Half or more of the rare part is in no other work." in page
+    assert "In no other work" in page
     assert "compute_alpha Too small. 1 other student" in page
     assert set(re.findall(r"\bs\d+\b", page)) == {"s3"}
     assert "4.25" not in page

@@ -10,6 +10,7 @@ from statistics import mean, median
 
 from autograder.intake.names import printable
 from autograder.marks.standings import Standing
+from autograder.reports import overview
 
 MAX_BYTES = 1_000_000  # GitHub drops a step's summary once it passes 1 MiB
 MAX_TEXT = 200
@@ -63,12 +64,13 @@ def _row(standing: Standing) -> str:
     if standing.so_far is None:
         status = "held" if result.status == "graded" else result.status
         return f"| {student} | **{status}** | {_code(standing.final.holds[0].detail)} |"
-    lost = [v.name for v in result.exercises if v.status in ("failed", "not started")]
+    lost = list(overview.losses(standing))
     notes = [_code(name) for name in lost[:3]]
     if result.flags:
         notes.insert(0, "**flagged**")
     more = f" and {len(lost) - 3} more" if lost[3:] else ""
-    return f"| {student} | {standing.so_far:g} | {', '.join(notes)}{more} |"
+    so_far = " so far" if standing.final.holds else ""
+    return f"| {student} | {standing.so_far:g}{so_far} | {', '.join(notes)}{more} |"
 
 
 def _code(text: str) -> str:

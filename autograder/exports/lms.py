@@ -9,8 +9,9 @@ from autograder.errors import UserError
 from autograder.exports.canvas import Canvas
 from autograder.exports.moodle import Moodle
 from autograder.intake.names import printable
+from autograder.marks.final import Cause
 from autograder.marks.people import Directory
-from autograder.marks.remedies import remedy
+from autograder.marks.remedies import marking, remedy
 from autograder.marks.result import student_folder
 from autograder.marks.standings import Class, Standing
 from autograder.reports import feedback, questions
@@ -112,11 +113,7 @@ class _Filling:
         for row, standing in self.owners.items():
             final, name = standing.final, form.name(row)
             if final.score is None:
-                hold = final.holds[0]
-                why = f"{name}: {hold.cause.value.lower()}: {hold.detail}"
-                self.notes["Held, left out"].append(
-                    f"{why}. {remedy(hold, standing, self.students.folder)}"
-                )
+                self._note_held(name, standing)
             elif final.max_score <= 0:
                 self.notes["No points to earn, left out"].append(name)
             elif obstacle := form.obstacle(row):
@@ -124,6 +121,17 @@ class _Filling:
             else:
                 marks[row] = self._scaled(row, final.score / final.max_score), final.comment
         return marks
+
+    def _note_held(self, name: str, standing: Standing) -> None:
+        """A step that settles many is given once, in their heading."""
+        hold, results = standing.final.holds[0], self.students.folder
+        why, step = hold.cause.value.lower(), remedy(hold, standing, results)
+        if hold.cause is Cause.BY_HAND:
+            self.notes[f"Held, left out: {why}, with {marking(results)}"].append(name)
+        elif hold.cause.is_shared:
+            self.notes[f"Held, left out: {why}: {hold.detail}. {step}"].append(name)
+        else:
+            self.notes["Held, left out"].append(f"{name}: {why}: {hold.detail}. {step}")
 
     def _scaled(self, row: int, share: float) -> float:
         form, name = self.form, self.form.name(row)

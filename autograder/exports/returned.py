@@ -5,6 +5,7 @@ import re
 
 from autograder import files
 from autograder.marks.standings import Standing
+from autograder.reports import overview
 from boostlab import display
 
 
@@ -28,10 +29,9 @@ def _sections(standing: Standing) -> list[str]:
     rows = [f"{name}: {final.scores[name]:g} / {most:g}" for name, most in final.points.items()]
     if final.total is None:  # a total is shared out only so that tables add up
         sections.append("\n".join(rows))
-    for verdict in standing.verdicts if final.total is None else standing.result.exercises:
-        if verdict.status == "failed" and verdict.score < verdict.max_score:
-            code = f"\n\nYour code:\n{verdict.code}" if verdict.code else ""
-            sections.append(display.text(verdict) + code)
+    for verdict in overview.failures(standing):
+        code = f"\n\nYour code:\n{verdict.code}" if verdict.code else ""
+        sections.append(display.text(verdict) + code)
     return sections
 
 

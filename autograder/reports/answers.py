@@ -7,6 +7,7 @@ from functools import cached_property
 from markupsafe import Markup
 
 from autograder.assignment import Assignment
+from autograder.errors import UserError
 from autograder.grading.answer_hashes import align
 from autograder.intake import Attempt
 from autograder.marks.folder import ResultsFolder
@@ -16,8 +17,9 @@ from autograder.notebook.alignment import Alignment
 from autograder.notebook.answers import Answers
 from autograder.notebook.source import Question
 from autograder.reports import rendering
-from boostlab.cells import Cell, read_cells
+from boostlab.cells import Cell, Unreadable, read_cells
 
+DAMAGED = "The stored copy of this work is missing or damaged, so the answer cannot be shown."
 PLAIN_TEXT = (".md", ".txt")  # documents that are shown on the page
 
 
@@ -44,6 +46,12 @@ class HandedIn:
 
     def answer(self, question: Question) -> ShownAnswer:
         """It is empty if the question's notebook was not graded."""
+        try:
+            return self._answer(question)
+        except (UserError, Unreadable):  # one damaged file must not stop the whole class's pages
+            return ShownAnswer(elsewhere=Markup('<p class="place">{}</p>').format(DAMAGED))
+
+    def _answer(self, question: Question) -> ShownAnswer:
         name = self.result.files.get(question.notebook, "")
         if not (self._attempt and name in self._attempt.files):
             return ShownAnswer()

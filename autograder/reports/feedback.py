@@ -36,9 +36,7 @@ class Part:
 
     @property
     def title(self) -> str:
-        if not self.prompt:
-            return self.verdict.name
-        return self.prompt.title if self.prompt.question.by_hand else self.prompt.label
+        return self.prompt.label if self.prompt else self.verdict.name
 
     @property
     def is_given(self) -> bool:

@@ -8,6 +8,7 @@ from autograder.marks.standings import Class, Standing
 from boostlab.verdict import Verdict
 
 BINS = 20
+NOT_STARTED = "not started"
 
 
 @dataclass
@@ -51,8 +52,8 @@ def histogram(standings: list[Standing]) -> list[int]:
     counts = [0] * (BINS + 1)
     for standing in standings:
         most = sum(standing.final.points[name] for name in standing.final.scores)
-        if standing.so_far is not None and most:
-            counts[min(BINS, int(BINS * standing.so_far / most + 1e-9))] += 1
+        if (so_far := standing.so_far) is not None and most:
+            counts[min(BINS, int(BINS * so_far / most + 1e-9))] += 1
     return counts
 
 
@@ -75,6 +76,28 @@ def groups(results: list[Result], named: bool) -> list[Group]:
                 group.students.append(result.student)
                 group.verdicts.append(verdict)
     return sorted(found.values(), key=lambda group: -len(group.students))
+
+
+def failures(standing: Standing) -> list[Verdict]:
+    """Those that no person has made good. Beside a total, they keep their automatic points."""
+    verdicts = standing.verdicts if standing.final.total is None else standing.result.exercises
+    return [v for v in verdicts if v.status == "failed" and not 0 < v.max_score <= v.score]
+
+
+def losses(standing: Standing) -> dict[str, str]:
+    """The questions in which points were lost, each with a word for how."""
+    final, found = standing.final, {}
+    for verdict in standing.result.exercises if final.total is None else []:
+        name = verdict.name
+        if final.scores.get(name, verdict.max_score) >= verdict.max_score:
+            continue
+        if name in final.marks and final.marks[name].points is not None:
+            found[name] = "by hand"
+        elif verdict.status == "failed":
+            found[name] = verdict.mistake or "unnamed"
+        else:
+            found[name] = NOT_STARTED
+    return found
 
 
 def flagged(students: Class) -> list[tuple[str, str]]:

@@ -50,7 +50,6 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
     )
     environment.globals.update(verdict_style=Markup(display.STYLE))
-    environment.tests.update(short=lambda verdict: verdict.score < verdict.max_score)
     environment.filters.update(
         address=_address,
         counted=counted,

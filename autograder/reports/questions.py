@@ -35,8 +35,9 @@ class Prompt:
 
     @property
     def label(self) -> str:
-        """For a list or a sentence: its name, unless nbgrader made that up."""
-        return self.title if _MADE_UP.fullmatch(self.question.grade_id) else self.question.name
+        """What students call it. They know code by its name, unless nbgrader made that up."""
+        is_named = not (self.question.by_hand or _MADE_UP.fullmatch(self.question.grade_id))
+        return self.question.name if is_named else self.title
 
     @property
     def is_task(self) -> bool:

@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from autograder.marks import remedies
 from autograder.marks.final import Cause
-from autograder.marks.standings import Class
+from autograder.marks.standings import Class, Standing
 from autograder.reports import entry, holds, moved, overview, pages
 from autograder.reports.questions import Prompt
 from autograder.similarity.evidence import Similar
@@ -20,13 +20,15 @@ def page(
 ) -> str:
     standings, results, held = students.standings, students.results, holds.matters(students)
     scores, unnamed = overview.scores(standings), overview.groups(results, named=False)
+    labels = {name: prompt.label for name, prompt in prompts.items()}
+    flagged = overview.flagged(students)
     script = (pages.TEMPLATES / "report.js").read_text("utf-8")
     return pages.render(
         "report.html",
         students=students,
         similar=similar or Similar(),
-        labels={name: prompt.label for name, prompt in prompts.items()},
-        titles={name: prompt.title for name, prompt in prompts.items()},
+        labels=labels,
+        rows=[_row(standing, labels) for standing in standings],
         changes=moved.changes(students.moved),
         full_marks=overview.full_marks(standings),
         so_far=" so far" if overview.is_partial(standings) else "",
@@ -40,7 +42,8 @@ def page(
         outcomes=overview.outcomes(results),
         by_hand=held.pop(Cause.BY_HAND, []),
         held=held,
-        flagged=overview.flagged(students),
+        flagged=flagged,
+        flagged_students={student for student, _ in flagged},
         repaired=[(result.student, repair) for result in results for repair in result.repairs],
         resubmitted=[each for each in standings if len(each.attempts) > 1],
         count_held=holds.count,
@@ -52,3 +55,11 @@ def page(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _row(standing: Standing, labels: dict[str, str]) -> tuple:
+    """For the table of students: the score, where points were lost, and what was not started."""
+    losses = [(labels.get(name, name), how) for name, how in overview.losses(standing).items()]
+    lost = [(label, how) for label, how in losses if how != overview.NOT_STARTED]
+    idle = [label for label, how in losses if how == overview.NOT_STARTED]
+    return standing, standing.so_far, lost, idle

@@ -78,12 +78,11 @@ def _one(standing: Standing) -> list[str]:
     said = [f"{standing.student}: {standing.so_far:g} / {standing.final.max_score:g}{so_far}"]
     said += [f"  Repaired: {repair}" for repair in standing.result.repairs[:MOST]]
     said += [f"  {change}" for change in standing.final.changes]
-    for verdict in standing.verdicts:
-        if verdict.status == "failed":
-            head, *rest = display.text(verdict).split("\n")
-            # A call that is cut short cannot be pasted. The feedback has it whole.
-            rest = [row for row in rest if len(row) < WIDEST - 2 or not row.startswith("Try it")]
-            said += ["", head, *(f"  {row}" for row in rest)]
+    for verdict in overview.failures(standing):
+        head, *rest = display.text(verdict).split("\n")
+        # A call that is cut short cannot be pasted. The feedback has it whole.
+        rest = [row for row in rest if len(row) < WIDEST - 2 or not row.startswith("Try it")]
+        said += ["", head, *(f"  {row}" for row in rest)]
     idle = [verdict.name for verdict in standing.verdicts if verdict.status == "not started"]
     return said + _listed("Not started", idle, most=None)
 

@@ -20,7 +20,7 @@ class Passage:
     first: Lines
     second: Lines
     is_rare: bool  # in any part
-    others: int | None  # the most other works that have half of its rare part, or else of it all
+    others: int | None  # works that have it: the median over its rare signs, or else over all
 
 
 def of(pair: Pair, first: Work, second: Work, given: set[int], most_others: int) -> list[Passage]:
@@ -59,7 +59,9 @@ def _marked(cell: str, shared: set[int], rare: set[int]) -> Lines:
                 kinds[number] = "rare" if sign in rare else "common"
     near = {number + step for number in kinds for step in range(-CONTEXT, CONTEXT + 1)}
     lines: Lines = []
-    for is_near, group in groupby(enumerate(cell.split("\n")), key=lambda line: line[0] in near):
+    for is_near, group in groupby(
+        enumerate(cell.rstrip().split("\n")), key=lambda line: line[0] in near
+    ):
         stretch: Lines = [(text, kinds.get(number, "own")) for number, text in group]
         is_shown = is_near or len(stretch) <= CONTEXT
         lines += stretch if is_shown else [(f"[{len(stretch)} lines left out]", "gap")]
