@@ -170,10 +170,8 @@ def test_a_student_s_page_has_the_written_question_and_their_answer(short):
     (short / "sheet.csv").write_text(
         "Student,ID,SIS Login ID,Lab (7)\nPoints Possible,,,17\nA,1,ann,"
     )
-    said = here(
-        short,
-        *["export", "canvas", "--results", "results", "--sheet", "sheet.csv", "--out", "up.csv"],
-    )
+    where = ["--results", "results", "--sheet", "sheet.csv", "--out", "up.csv"]
+    said = here(short, "export", "canvas", *where)
     assert "to mark by hand, with boostlab mark --results results (1):" in said
 
 

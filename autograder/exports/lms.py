@@ -125,7 +125,7 @@ class _Filling:
     def _note_held(self, name: str, standing: Standing) -> None:
         """A step that settles many is given once, in their heading."""
         hold, results = standing.final.holds[0], self.students.folder
-        why, step = hold.cause.value.lower(), remedy(hold, standing, results)
+        why, step = hold.cause.value.lower(), remedy(hold, standing, results).replace("\n", "  ")
         if hold.cause is Cause.BY_HAND:
             self.notes[f"Held, left out: {why}, with {marking(results)}"].append(name)
         elif hold.cause.is_shared:

@@ -60,7 +60,7 @@ def _told(held: list[tuple[Standing, Hold]], everyone: Class) -> list[Matter]:
     if hold.cause is Cause.BY_HAND:  # one command marks all the questions
         return [Matter(students, hold.question)]
     if hold.cause.is_shared or hold.cause is Cause.ERROR:
-        return [Matter(students, hold.detail, [Step(remedies.remedy(hold, standing, results))])]
+        return [Matter(students, hold.detail, _steps(hold, standing, everyone))]
     if hold.lacks and len(held) > FEW:
         step = Step(remedies.installing(hold.lacks, results))
         return [Matter(students, f"the work needs {hold.lacks}", [step])]
@@ -74,7 +74,7 @@ def _told(held: list[tuple[Standing, Hold]], everyone: Class) -> list[Matter]:
 
 def _steps(hold: Hold, standing: Standing, everyone: Class) -> list[Step]:
     if hold.question or hold.cause not in (Cause.SEVERAL_ATTEMPTS, Cause.PARTNERS):
-        return [Step(remedies.remedy(hold, standing, everyone.folder))]
+        return [*map(Step, remedies.remedy(hold, standing, everyone.folder).split("\n"))]
     return [Step(remedies.choosing(path), _described(path, standing)) for path in standing.rivals]
 
 
