@@ -27,10 +27,11 @@ def cells(mean, why, plot, hidden="", scheme=""):
         prose("# Homework\nRead all of it."),
         prose("## 1. The *mean*\nWrite `mean`."),
         new("mean", mean, solution=True),
+        prose("Test it."),
         asserts(TEST, 2, "assert mean([2]) == 2" + hidden),
         prose("Why is $x^2$ never negative?"),
         new(WHY, why, "markdown", grade=True, solution=True, points=3),
-        prose("## 2. A plot"),
+        prose("---\n## 2. A plot"),
         new(PLOT, plot, grade=True, solution=True, points=1),
         task() | {"source": "Draw it." + scheme},
     ]
@@ -74,7 +75,7 @@ def test_titles(homework):
 
 def test_a_question_s_text_is_what_students_were_given(homework):
     assert {name: text_of(prompt.text) for name, prompt in questions.prompts(homework).items()} == {
-        TEST: "Write mean .",
+        TEST: "Write mean . Test it.",
         WHY: "Why is x 2 never negative?",
         PLOT: "",
         "sketch": "Draw it.",
@@ -98,7 +99,7 @@ def test_a_checked_exercise():
 
 def test_each_kind_of_answer(homework):
     work = [*cells("def mean(x): return 2", "It is **a square**.", "plot(1)"), prose("Drawn.")]
-    work[7]["outputs"] = [FIGURE]
+    work[8]["outputs"] = [FIGURE]
     shown = answers_in(homework, work)
     assert {name: answer.text for name, answer in shown.items()} == {
         TEST: "def mean(x): return 2",
@@ -114,7 +115,7 @@ def test_an_answer_outside_its_cell(homework):
     work = [*cells(*STUBS), code("# because it is a square")]
     shown = answers_in(homework, work, **{"essay.pdf": b"%PDF"})[WHY]
     assert shown.html == ""
-    assert text_of(shown.elsewhere) == "In cell 10 # because it is a square In essay.pdf"
+    assert text_of(shown.elsewhere) == "In cell 11 # because it is a square In essay.pdf"
     assert shown.documents == {"essay.pdf": b"%PDF"}
 
 

@@ -20,6 +20,7 @@ from boostlab.cells import Cell
 
 MAX_TITLE = 70  # characters
 _HEADING = re.compile(r"(?m)^#{1,6} +(\S.*)")
+_RULE = re.compile(r"\A\s*(?:-{3,}\s+)?")  # a line that sets a question off from the last
 _FENCED = re.compile(r"(?ms)^```.*?^```")
 _MARKER = re.compile(r"(?m)^.*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME|HIDDEN TESTS).*\n?")
 _MADE_UP = re.compile(r"cell-[0-9a-f]+")  # the id that nbgrader's toolbar gives
@@ -53,11 +54,15 @@ class Prompt:
         end = ids.index(self.question.grade_id)
         if self.is_task:
             return [released[end]]
-        found: list[Cell] = []
+        found, is_above_answer = list[Cell](), self.question.by_hand
         for cell in reversed(released[:end]):
-            if _is_asked(cell) and (found or self.question.by_hand):
+            about = cell.nbgrader
+            has_points = about.get("grade") or about.get("task")
+            if has_points and is_above_answer:  # it is the question before
                 break
-            if cell.kind == "markdown" and not _is_asked(cell):
+            if about.get("solution"):
+                is_above_answer = True
+            elif cell.kind == "markdown" and not has_points:
                 found.insert(0, cell)
                 if _headings(cell):
                     break
@@ -71,7 +76,7 @@ class Prompt:
     @cached_property
     def text(self) -> Markup:
         """It stands under the title, so a heading that it opens with is left out."""
-        first, _, rest = self.source.strip().partition("\n")
+        first, _, rest = _RULE.sub("", self.source).partition("\n")
         is_title = _HEADING.match(first) and not _HEADING.search(rest)
         return rendering.markdown(rest if is_title else self.source, self.given_file)
 
@@ -136,8 +141,3 @@ def _title(prompt: Prompt, number: int) -> str:
 
 def _headings(cell: Cell) -> list[str]:
     return _HEADING.findall(_FENCED.sub("", cell.source))
-
-
-def _is_asked(cell: Cell) -> bool:
-    """Whether it is an answer, a test or a task."""
-    return any(cell.nbgrader.get(kind) for kind in ("solution", "grade", "task"))
