@@ -2,10 +2,8 @@
 
 import atexit
 import gc
-import getpass
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,20 +25,8 @@ ASSIGNMENT = click.option("--assignment", metavar="NAME", help="Needed only wher
 TRUST = click.option(
     "--trust", is_flag=True, help="Run students' code unconfined, with your own rights."
 )
-
-
-def _login() -> str:
-    with suppress(OSError, KeyError):  # a container's user may have no name
-        return getpass.getuser()
-    return "unknown"
-
-
 MARKER = click.option(
-    "--marker",
-    envvar="BOOSTLAB_MARKER",
-    default=_login,
-    metavar="NAME",
-    help="Who decides. [default: $BOOSTLAB_MARKER, or your login]",
+    "--marker", default="", metavar="NAME", help="[default: $BOOSTLAB_MARKER, or your login]"
 )
 
 
@@ -69,6 +55,7 @@ def main() -> None:
       boostlab init my-course && cd my-course
       boostlab release
       boostlab grade submissions.zip --out results
+      boostlab mark --results results
       boostlab export canvas --results results --sheet gradebook.csv --out upload.csv
     """
     os.environ.update(OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
@@ -231,6 +218,40 @@ def grade(paths: tuple[Path, ...], fail_under: float | None, **given: Any) -> No
     if fail_under is not None and under:
         click.echo(f"{len(under)} of {len(standings)} did not reach {fail_under:g}.")
         sys.exit(MISSED)
+
+
+@main.command()
+@RESULTS
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 8765, or else a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--sheet", type=FILE, help="Instead, write the answers to a CSV file to fill in.")
+@click.option("--question", metavar="NAME", help="With --sheet: this question alone.")
+@ASSIGNMENT
+@TRUST
+def mark(
+    results: Path,
+    port: int | None,
+    no_browser: bool,
+    sheet: Path | None,
+    question: str | None,
+    assignment: str | None,
+    trust: bool,
+) -> None:
+    """Open a page on which to mark answers by question, and to settle holds.
+
+    \b
+    Examples:
+      boostlab mark --results results
+      boostlab mark --results results --sheet essays.csv --question essay
+    """
+    from autograder.commands import mark
+
+    if sheet:
+        _say(mark.sheet(results, assignment, sheet, question))
+    elif question:
+        raise click.UsageError("--question goes with --sheet. On the page, choose the question.")
+    else:
+        mark.serve(results, assignment, port, not no_browser, trust, _say)
 
 
 @main.command()

@@ -18,6 +18,7 @@ from autograder.marks.folder import Record, ResultsFolder, locked
 from autograder.marks.following import Followed
 from autograder.marks.standings import Class, Standing
 from autograder.nbgrader.settings import may_have_gradebook
+from autograder.reports import moved
 from autograder.sandbox.launchers.launcher import CannotConfine
 from autograder.similarity import evidence
 from autograder.upgrade import results1, results2
@@ -103,7 +104,7 @@ class Publisher:
         if not folder.outdated(now, retry=False):
             if moves.has_other_policy(folder, self.late):
                 self.publish()
-                self.notes += [f"Moved: {move}" for move in self.moved]
+                self.notes += [f"Moved: {move}" for move in moved.lines(self.moved)]
             return
         advice = f"To grade them again, run: boostlab grade --out {folder.path}"
         if any(result.basis.get("seed") != now["seed"] for result in folder.results.values()):
@@ -114,7 +115,7 @@ class Publisher:
         except CannotConfine:
             raise UserError(f"The assignment has changed since it was graded. {advice}") from None
         self.publish()
-        self.notes += [f"Regraded: {move}" for move in self.moved]
+        self.notes += [f"Regraded: {move}" for move in moved.lines(self.moved)]
 
     def publish(self, add: Callable[[Standing], bool] = nobody) -> Class:
         """Write the pages and the table, and the gradebook for those in it or to `add`."""

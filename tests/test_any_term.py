@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import tempfile
-from contextlib import suppress
+from contextlib import chdir, closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from kit import LAB, finals, here
 from term import UNANSWERED, WRONG, nbgrader_export, set_points, shown_mark, to_canvas, work
 
 from autograder import files
+from autograder.marking.desk import Desk
 
 IDS = {"ann": 101, "bo": 102}  # those who upload
 ROSTER = "student,group\nann,1\nbo,\ncy,1\n"
@@ -56,6 +57,11 @@ SOUND = st.builds(Upload, st.booleans(), st.sampled_from(ESSAYS), st.booleans(),
 UPLOADS = SOUND | st.just(None)  # None is damaged
 
 
+def _step_in(said):
+    found = re.search(r"boostlab undo (\w+)", said)
+    return found and found[1]
+
+
 class Killed(BaseException):
     pass
 
@@ -68,7 +74,8 @@ class Term(RuleBasedStateMachine):
         self.downloads, self.handed_in = [], []
         self.uploads = {}  # each student's latest
         self.marks = {}  # by uploader and question: the points, and what they were given on
-        self.last_step = None  # its name, and the marks before it
+        self.item = None  # the points of the essay's one rubric item
+        self.last_step = None  # its name, and the marks and the item before it
         self.points = {"compute_alpha": 6, "essay": 5}
         self.gradebooks = [None, (self.root / "gradebook.db").read_bytes()]  # earlier states
 
@@ -149,25 +156,49 @@ class Term(RuleBasedStateMachine):
         self._adjust([student], "all", points, student)
 
     def _adjust(self, students, question, points, whom):
-        before, gradebook = dict(self.marks), (self.root / "gradebook.db").read_bytes()
+        before = self._decided()
         said = self._run("adjust", whom, question, points)
         for student in students:
             self.marks[UPLOADER[student], question] = points, self._rests_on(student, question)
             if points == "auto":
                 del self.marks[UPLOADER[student], question]
-        self._note_step(said, before, gradebook)
+        self._note_step(_step_in(said), *before)
 
-    def _note_step(self, said, marks, gradebook):
-        if step := re.search(r"boostlab undo (\w+)", said):
-            self.last_step = step[1], marks
+    @rule(points=st.integers(0, 4))
+    def set_the_rubric_item(self, points):
+        before = self._decided()
+        with chdir(self.root), closing(Desk(self.root / self.results, None)) as desk:
+            old = next(iter(desk.view.history.rubric("essay")), None)
+            step = desk.set_item("kim", "essay", "Fair.", str(points), old)
+        self.item = points
+        self._note_step(step.changes and step.id, *before)
+
+    @precondition(lambda self: self.item is not None and all(self.uploads.values()))
+    @rule(student=STUDENTS)
+    def give_the_rubric_item(self, student):
+        before, id = self._decided(), self._id(student)
+        with chdir(self.root), closing(Desk(self.root / self.results, None)) as desk:
+            items = [item.id for item in desk.view.history.rubric("essay")]
+            step, _ = desk.mark(
+                "kim", "essay", {id: desk.view.response(id, "essay").seen}, items=items
+            )
+        self.marks[student, "essay"] = "item", self._rests_on(student, "essay")
+        self._note_step(step.changes and step.id, *before)
+
+    def _decided(self):
+        return dict(self.marks), self.item, (self.root / "gradebook.db").read_bytes()
+
+    def _note_step(self, step, marks, item, gradebook):
+        if step:
+            self.last_step = step, marks, item
             self.gradebooks.append(gradebook)
 
     @precondition(lambda self: self.last_step)
     @rule()
     def undo(self):
-        before, gradebook = self.marks, (self.root / "gradebook.db").read_bytes()
-        step, self.marks = self.last_step
-        self._note_step(self._run("undo", step), before, gradebook)
+        before = self._decided()
+        step, self.marks, self.item = self.last_step
+        self._note_step(_step_in(self._run("undo", step)), *before)
 
     def _rests_on(self, student, question):
         upload = self.uploads[UPLOADER[student]]
@@ -221,7 +252,7 @@ class Term(RuleBasedStateMachine):
         scores["essay"] = 0 if upload.essay == UNANSWERED else None
         for question in scores:
             if mark := self.marks.get((UPLOADER[student], question)):
-                points, given_on = mark
+                points, given_on = self.item if mark[0] == "item" else mark[0], mark[1]
                 scores[question] = points if given_on == self._rests_on(student, question) else None
         return None if None in scores.values() else 4 + 2 * upload.is_right + sum(scores.values())
 

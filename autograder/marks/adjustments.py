@@ -102,7 +102,7 @@ def resolve(given: list[Given], assignment: Assignment, students: Class) -> list
     for each in given:
         try:
             standing = everyone.get(each.student) or find_student(each.student, students)
-            adjustment = _adjustment(each, standing, places)
+            adjustment = of(each, standing, places)
             name, group = adjustment.question.name, min(adjustment.students)
             earlier = found.setdefault((group, name), adjustment)
             if replace(earlier, standing=standing) != adjustment:
@@ -115,7 +115,7 @@ def resolve(given: list[Given], assignment: Assignment, students: Class) -> list
     return list(found.values())
 
 
-def _adjustment(given: Given, standing: Standing, places: Comments) -> Adjustment:
+def of(given: Given, standing: Standing, places: Comments) -> Adjustment:
     question = find_question(given.question, places.assignment)
     if given.version and given.version.lower() != version(standing, question):
         raise UserError(

@@ -41,11 +41,21 @@ class Entry:
 
 
 @dataclass
+class Choice:
+    """A person said that this attempt counts."""
+
+    entry: str
+    marker: str
+    time: str
+
+
+@dataclass
 class Record:
     student: str
     entries: list[Entry] = field(default_factory=list)  # in the order in which they came
     current: list[str] = field(default_factory=list)  # the one that counts, or several rivals
     best_of: list[str] = field(default_factory=list)  # those whose best file counts
+    choices: list[Choice] = field(default_factory=list)
 
 
 class Ledger:

@@ -1,12 +1,14 @@
 """A stored attempt that is given as the PATH: a person says that it counts, and whose it is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from autograder import intake
 from autograder.errors import UserError
 from autograder.intake import Handout
-from autograder.marks import dividing, roster
-from autograder.marks.attempts import Entry, Ledger
+from autograder.marks import dividing, history, roster
+from autograder.marks.attempts import Choice, Entry, Ledger
 from autograder.marks.folder import ResultsFolder
 
 
@@ -16,10 +18,24 @@ def is_stored(path: Path, results: Path) -> bool:
 
 
 def choose(
-    folder: ResultsFolder, path: Path, layout: str | None, handouts: Sequence[Handout]
+    folder: ResultsFolder,
+    path: Path,
+    layout: str | None,
+    handouts: Sequence[Handout],
+    part: str = "",
+    marker: str = "",
 ) -> list[str]:
-    """Returns the students whom it concerns: the owners of the files, and their partners."""
+    """Returns the students whom it concerns: the owners of the files, and their partners.
+
+    With `part`, a name that dividing the attempt gives, only those of its files count.
+    """
     ledger, entry = _stored(folder, path)
+    if part:
+        whole = ledger.load(entry)
+        parts = intake.divide(ledger.student, whole, folder.record.assignment, handouts)
+        attempt = replace(parts[part], identity=whole.identity, order=whole.order)
+        entry = ledger.find(attempt) or ledger.add(attempt)
+    ledger.record.choices.append(Choice(entry.id, marker or history.own_name(), history.now()))
     ledger.choose(entry)
     if layout == "files":
         return dividing.divide(folder, ledger, entry, handouts)

@@ -37,6 +37,7 @@ class ResultsFolder:
     def __init__(self, path: Path, assignment: str | None) -> None:
         """Open it inside `locked`. With an `assignment`, it may be new."""
         self.path = path
+        self.drafts: set[str] = set()  # files that change with each mark, so history keeps none
         results = [Result.read(file) for file in sorted(path.glob("students/*/result.json"))]
         self.results = {result.student: result for result in results}
         ledgers = [Ledger.read(f.parent) for f in sorted(path.glob(f"students/*/{attempts.NAME}"))]
@@ -147,7 +148,8 @@ class ResultsFolder:
                 del self.ledgers[student]
 
     def keep(self, path: Path, stem: str) -> None:
-        files.write(self._in_history(stem, path.suffix), path.read_bytes())
+        if path.name not in self.drafts:
+            files.write(self._in_history(stem, path.suffix), path.read_bytes())
 
     def _in_history(self, stem: str, suffix: str) -> Path:
         names = (self.path / "history" / f"{stem}-{number}{suffix}" for number in count(1))

@@ -1,8 +1,11 @@
 """Each change that a person made, with what it replaced. Nothing is ever taken out of this list."""
 
+import getpass
 import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 import msgspec
 
@@ -56,6 +59,17 @@ class Decision:
             f'"{" ".join(self.comment.split())}"' if self.comment else "",
         ]
         return " ".join(filter(None, parts)) or "nothing"
+
+
+def own_name() -> str:
+    """The marker, where none is given."""
+    with suppress(OSError, KeyError):  # a container's user may have no name
+        return os.environ.get("BOOSTLAB_MARKER") or getpass.getuser()
+    return "unknown"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def signature(marker: str, time: str) -> str:

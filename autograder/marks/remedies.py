@@ -1,4 +1,4 @@
-"""For each hold, the one command that settles it."""
+"""For each hold, the command that settles it. Each other way has a line of its own."""
 
 import os
 import shlex
@@ -37,8 +37,8 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
     if hold.cause is not Cause.UNREADABLE:
         return new_file
     total = command("adjust", results, standing.student, "all", "POINTS")
-    ways = f"{new_file}  or, to give a total,  {total}"
-    return f"{ways}  or, for the earlier attempt,  {choosing(earlier[-1])}" if earlier else ways
+    ways = f"{new_file}\nor, to give a total,  {total}"
+    return f"{ways}\nor, for the earlier attempt,  {choosing(earlier[-1])}" if earlier else ways
 
 
 def command(name: str, results: Path, *arguments: str) -> str:

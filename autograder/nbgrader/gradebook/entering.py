@@ -12,7 +12,7 @@ from autograder.errors import UserError
 from autograder.marks.adjustments import Adjustment
 from autograder.marks.decisions import TOTAL, Answer, Item
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.history import Change, Decision, Subject
+from autograder.marks.history import Change, Decision, Subject, now, own_name
 from autograder.marks.remedies import set_due_date
 from autograder.marks.standings import Standing
 from autograder.nbgrader.gradebook import changes
@@ -33,9 +33,9 @@ class Step:
         students: Collection[str] | None = None,
         undoes: str = "",
     ) -> None:
-        self.book, self.marker, self.undoes = book, marker, undoes
+        self.book, self.marker, self.undoes = book, marker or own_name(), undoes
         self.decided = Decided(book, assignment, students)
-        self.id, self.time = secrets.token_hex(4), datetime.now(UTC).isoformat(timespec="seconds")
+        self.id, self.time = secrets.token_hex(4), now()
         self.changes: list[Change] = []
         self.notes: list[str] = []
 
@@ -116,9 +116,11 @@ def adjust(
     return step.commit()
 
 
-def set_item(book: Book, assignment: Assignment, question: str, item: Item, marker: str) -> Step:
+def set_item(
+    book: Book, assignment: Assignment, question: str, item: Item, marker: str, is_new: bool
+) -> Step:
     """Add or change a rubric item, and so the marks of all who have it. With no words, it goes."""
-    step = Step(book, assignment, marker)
+    step = Step(book, assignment, marker, students=[] if is_new else None)
     decision = Decision(item.points, comment=item.words) if item.words else Decision()
     step.decide(Subject(question, item=item.id), decision)
     return step.commit()
@@ -138,13 +140,13 @@ def undo(book: Book, assignment: Assignment, undone: str, marker: str) -> Step:
     if not (made := [change for change in history.changes if change.step == undone]):
         raise UserError(f"{assignment.name} has no step {undone}. `boostlab history` lists them.")
     for change in made:
-        subject, now = change.subject, step.decided.decision(change.subject)
+        subject, latest = change.subject, step.decided.decision(change.subject)
         if subject.question not in (*step.decided.questions, TOTAL):
             step.notes.append(f"Not undone, as the question is gone: {subject}")
-        elif now.is_same(history.up_to_date(subject.question, change.after)):
+        elif latest.is_same(history.up_to_date(subject.question, change.after)):
             step.put(subject, change.before)
         else:
-            step.notes.append(f"Not undone, as it is now {now}, {now.signature}: {subject}")
+            step.notes.append(f"Not undone, as it is now {latest}, {latest.signature}: {subject}")
     if not step.changes:
         raise UserError("\n".join([*step.notes[:20], "Nothing was undone."]))
     return step.commit()

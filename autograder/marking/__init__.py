@@ -1,0 +1,1 @@
+"""`boostlab mark`: the page on which people mark answers and settle holds."""
