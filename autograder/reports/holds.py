@@ -88,6 +88,6 @@ def _described(attempt: Path, standing: Standing) -> str:
         names[MOST_FILES:] = [f"and {more:,} more"]
     whose = f"{ledger.student}'s " if standing.partners else ""
     said = [whose + ", ".join(names), pages.time(entry.identity.time) or "no time given"]
-    if (score := result.score) is not None:
+    if (score := result.rival_scores.get(entry.id, result.score)) is not None:
         said.append(f"scores {score:g} of {result.max_score:g}")
     return "; ".join(said)
