@@ -298,6 +298,23 @@ def adjust(
 
 
 @main.command()
+@click.argument("question")
+@RESULTS
+@MARKER
+@ASSIGNMENT
+def accept(question: str, results: Path, marker: str, assignment: str | None) -> None:
+    """Let a test's automatic marks count, though the solutions fail it too.
+
+    \b
+    Example:
+      boostlab accept test_kmeans --results results
+    """
+    from autograder.commands import settle
+
+    _say(settle.accept(results, question, assignment, marker))
+
+
+@main.command()
 @click.argument("student", required=False)
 @RESULTS
 @ASSIGNMENT

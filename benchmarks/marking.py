@@ -28,7 +28,8 @@ READING = 1_000  # milliseconds that the marker spends on each answer
 # From the key until the frame after the next answer is on the page.
 NEXT_ANSWER = """() => new Promise((resolve) => {
     const start = performance.now(), pile = document.querySelector("#pile");
-    const painted = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+    const stop = () => resolve(performance.now() - start);
+    const painted = () => requestAnimationFrame(() => setTimeout(stop));
     new MutationObserver(painted).observe(pile, {childList: true});
     document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}));
 })"""
@@ -104,7 +105,9 @@ def formgrader(root: Path) -> None:
 def _serving(command: str, root: Path) -> Iterator[str]:
     """Gives the address that the server prints."""
     with (log := root / "server.log").open("w") as out:
-        server = subprocess.Popen(command.split(), cwd=root, env=ENVIRONMENT, stdout=out, stderr=out)
+        server = subprocess.Popen(
+            command.split(), cwd=root, env=ENVIRONMENT, stdout=out, stderr=out
+        )
     try:
         while not (found := [word for word in log.read_text().split() if "?token=" in word]):
             if server.poll() is not None:

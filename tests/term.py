@@ -73,6 +73,12 @@ def set_points(root, grade_id, points):
         cell(notebook, grade_id)["metadata"]["nbgrader"]["points"] = points
 
 
+def fail_in_the_solutions_too(root, student, question):
+    path = root / "results" / "students" / student / "result.json"
+    stored = json.loads(path.read_bytes()) | {"solutions_fail": {question: "KeyError: 'x'"}}
+    path.write_text(json.dumps(stored))
+
+
 def configure(root, *lines):
     with (root / "nbgrader_config.py").open("a") as file:
         file.write("\n".join(lines) + "\n")

@@ -14,7 +14,18 @@ from contextlib import closing, suppress
 
 import pytest
 from kit import arguments, finals, here, save
-from term import WRONG, adjust, download, enter, grade, made_once, page_of, text_of, work
+from term import (
+    WRONG,
+    adjust,
+    download,
+    enter,
+    fail_in_the_solutions_too,
+    grade,
+    made_once,
+    page_of,
+    text_of,
+    work,
+)
 from tornado import netutil
 
 from autograder.errors import UserError
@@ -279,6 +290,17 @@ def test_a_total_is_given_and_undone(page, server, root):
     page.get_by_role("link", name="History").click()
     page.get_by_role("button", name="Undo").click()
     eventually(root, dict.fromkeys(["ann", "bo", "cy", "di"]))
+
+
+@pytest.mark.slow
+def test_a_test_is_accepted_with_one_click(page, server, root):
+    adjust(root, "--everyone", "essay", 1)
+    fail_in_the_solutions_too(root, "ann", "extra")
+    start_marking(page, server, "essay")
+    page.get_by_role("link", name="Questions and holds").click()
+    page.get_by_role("button", name="Accept this test").click()
+    page.wait_for_selector(".notice", state="detached")
+    assert server.desk.view.standing("ann").final.score == 5
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ from term import (
     configure,
     download,
     enter,
+    fail_in_the_solutions_too,
     grade,
     made_once,
     nbgrader_export,
@@ -136,6 +137,18 @@ def test_totals_markers_and_withdrawals_are_restored(root):
     run(root, "report", "--restore")
     assert marks(root) == {"ann": 7, "bo": 12, "cy": 2}
     assert run(root, "history") == before
+
+
+def test_one_step_accepts_a_test_that_the_solutions_fail(root, empty_gradebook):
+    assert "Nobody fails extra" in run(root, "accept", "extra", code=2)
+    fail_in_the_solutions_too(root, "ann", "extra")
+    assert "boostlab accept extra --results results" in run(root, "report")
+    assert marks(root)["ann"] is None
+    said = run(root, "accept", "extra")
+    shutil.copy(empty_gradebook, root)
+    run(root, "report", "--restore")
+    assert marks(root)["ann"] == 7
+    assert "ann: 7 -> held" in undo(root, said)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ class Response:
     def of(cls, standing: Standing, question: Question, places: Comments) -> "Response":
         final, name = standing.final, question.name
         verdict = next((each for each in standing.result.exercises if each.name == name), None)
-        hold = next((each for each in final.holds if each.question == name), None)
+        hold = next((h for h in final.holds if h.question == name and not h.cause.is_shared), None)
         comment = places.among(question, final.comments)
         return cls(standing, question, verdict, final.decided.get(name), comment, hold)
 

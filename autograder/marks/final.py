@@ -19,6 +19,7 @@ class Cause(Enum):
     UNREADABLE = "Unreadable"
     SEVERAL_FILES = "Several different files"
     SEVERAL_ATTEMPTS = "Several attempts"
+    SOLUTIONS_FAIL = "Fails a test that the solutions fail too"
     LIBRARY = "Needs what the grader lacks"
     DISPUTED = "Passes only beside the student's code"
     DOUBT = "Cannot be judged confined"
@@ -33,7 +34,7 @@ class Cause(Enum):
     @property
     def is_shared(self) -> bool:
         """Whether one step settles it for all whom it holds, so that it is reported once."""
-        return self in (Cause.NO_ZONE,)
+        return self in (Cause.SOLUTIONS_FAIL, Cause.NO_ZONE)
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,17 @@ def shared_out(total: float, points: dict[str, float]) -> dict[str, float]:
 
 
 def _doubts(result: Result, settled: set[str], accepted: frozenset[str]) -> list[Hold]:
-    return [hold for v in result.exercises if v.name not in settled and (hold := hold_of(v))]
+    """`settled` are the questions that have a hand mark."""
+    found = []
+    for verdict in result.exercises:
+        name, hold = verdict.name, hold_of(verdict)
+        if error := result.solutions_fail.get(name):
+            hold = (
+                None if name in accepted else Hold(Cause.SOLUTIONS_FAIL, f"{name}: {error}", name)
+            )
+        if hold and name not in settled:
+            found.append(hold)
+    return found
 
 
 def _with_unmarked(

@@ -18,6 +18,9 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
     def grade(*words: object) -> str:
         return shlex.join(["boostlab", "grade", *map(str, words), "--out", short(results)])
 
+    if hold.cause is Cause.SOLUTIONS_FAIL:
+        accept = command("accept", results, hold.question)
+        return f"{accept}\nor mend the test or the solutions, then  {grade()}"
     if hold.question:
         question = "all" if hold.question == TOTAL else hold.question
         adjust = command("adjust", results, standing.student, question, "POINTS")

@@ -35,6 +35,8 @@ class Result:
     content: str = ""  # a hash of the attempt, and of which files those are
     answers: dict[str, str] = field(default_factory=dict)  # a hash for each question
     versions: dict[str, str] = field(default_factory=dict)  # of Python and the listed libraries
+    # For each test that this work fails and the solutions fail too, the solutions' error.
+    solutions_fail: dict[str, str] = field(default_factory=dict)
     rival_scores: dict[str, float | None] = field(default_factory=dict)  # by attempt, until chosen
     moved: str = ""  # how the final mark last moved
     moved_in: int = 0  # counts the runs in which marks moved
