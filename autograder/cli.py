@@ -414,37 +414,32 @@ def pytest(path: Path, options: tuple[str, ...], trust: bool, assignment: str | 
 
 
 @main.command()
-@click.option("--assignment", metavar="NAME", help="By default, each that has checks.")
+@click.option("--assignment", metavar="NAME", help="By default, all of them.")
 @click.option(
     "--seeds", default=3, show_default=True, type=click.IntRange(1), help="Sets of hidden cases."
 )
-@click.option("--quick", is_flag=True, help="The course's own seed alone, and no mutants.")
-@click.option("--exercise", metavar="NAME", help="Only the answers to this one.")
+@click.option("--quick", is_flag=True, help="One seed, and few changes to the solutions or none.")
+@click.option("--exercise", metavar="NAME", help="Only this function, class or answer cell.")
+@click.option(
+    "--changes",
+    default=200,
+    show_default=True,
+    type=click.IntRange(1),
+    help="The most changes to try in an assignment's solution regions.",
+)
 @JOBS
-def audit(
-    assignment: str | None, seeds: int, quick: bool, exercise: str | None, jobs: int | None
-) -> None:
-    """Measure the grader against right answers, mistakes and mutants.
+def audit(**given: Any) -> None:
+    """Find wrong answers that still get full marks, and right ones that do not.
 
     \b
     Examples:
       boostlab audit --quick
+      boostlab audit --assignment week2 --exercise gradient
       boostlab audit --assignment week2 --seeds 20
     """
-    from autograder.audit import run, table
+    from autograder.audit.command import Request, audit
 
-    course, all_exact = _course(), True
-    chosen = [course.assignment(assignment)] if assignment else course.assignments.values()
-    if not (checked := [each for each in chosen if each.exercises]):
-        raise UserError("There is nothing to audit, as no notebook has a check() cell.")
-    if exercise and not (checked := [each for each in checked if exercise in each.exercises]):
-        raise UserError(f"No check() cell is for an exercise called {exercise}.")
-    for each in checked:
-        findings = run.audit(each, 1 if quick else seeds, not quick, exercise, jobs)
-        lines, is_exact = table.report(findings, each.exercises)
-        _say([f"{each.name}:", *lines, ""] if len(checked) > 1 else lines)
-        all_exact &= is_exact
-    sys.exit(0 if all_exact else MISSED)
+    sys.exit(0 if audit(_course(), Request(**given), _say) else MISSED)
 
 
 @main.group()
