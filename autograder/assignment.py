@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder import files, solutions
 from autograder.errors import UserError
 from autograder.intake import Handout
+from autograder.nbgrader.autograding import CARRIED, Autograding
 from autograder.notebook.originals import Originals
 from autograder.notebook.source import Notebook, Question
 from autograder.settings import Settings
@@ -16,15 +17,19 @@ from boostlab.loading import rule_kinds
 from boostlab.program import Program
 
 PARTS = ("source", "solutions", "checks", "release")  # each has a folder for every assignment
+_NBGRADERS = ("source", "release")  # its settings may give these other names
 
 
 class Assignment:
-    def __init__(self, root: Path, name: str, settings: Settings) -> None:
+    def __init__(
+        self, root: Path, name: str, settings: Settings, autograding: Autograding | None = None
+    ) -> None:
         self.root, self.name = root, name
         self.settings, self.seed, self.limits = settings, settings.seed, settings.limits
-        self.source, self.solution_folder, self.checks, self.release = (
-            root / part / name for part in PARTS
-        )
+        self.autograding = autograding or Autograding.read(root)
+        self.folders = {part: root / part / name for part in PARTS}
+        self.folders |= {step: root / self.autograding.folder(step, name) for step in _NBGRADERS}
+        self.source, self.solution_folder, self.checks, self.release = self.folders.values()
         self.hidden_cases = self.checks / "cases"
         self.public_cases = self.hidden_cases / "public"
         self.prepared_file = self.checks / "prepared.json"
@@ -34,8 +39,16 @@ class Assignment:
         return cls(root, name, Settings.read(root))
 
     def copy_to(self, root: Path, name: str | None = None) -> None:
-        for part in PARTS:
-            files.copy_folder(self.root / part / self.name, root / part / (name or self.name))
+        """Into another course, under the names that its folders have."""
+        target = Assignment(root, name or self.name, self.settings)
+        for part, folder in self.folders.items():
+            files.copy_folder(folder, target.folders[part])
+
+    def staged(self, root: Path) -> "Assignment":
+        """A copy to work on in an empty folder, which is graded as this one is."""
+        files.write(root / CARRIED, self.autograding.carried())
+        self.copy_to(root)
+        return Assignment(root, self.name, self.settings)
 
     @cached_property
     def notebooks(self) -> dict[str, Notebook]:

@@ -1,5 +1,6 @@
 """A course folder: its settings and its assignments."""
 
+import glob
 import os
 import stat
 from contextlib import suppress
@@ -10,6 +11,7 @@ from autograder import files, settings
 from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.intake import Handout, Scan
+from autograder.nbgrader.autograding import Autograding
 from autograder.settings import Settings
 
 CONFIG = "nbgrader_config.py"
@@ -52,6 +54,8 @@ class Course:
                 f"{self.root} is a course of boostlab 1.0. To bring it up to date, with a backup, "
                 "run: boostlab upgrade"
             )
+        # The lab inside an installed kit is not the course that Jupyter's config folders describe.
+        self.autograding = Autograding() if self.root == BUILT_IN else Autograding.read(self.root)
 
     @classmethod
     def here(cls) -> "Course | None":
@@ -62,9 +66,13 @@ class Course:
     @cached_property
     def assignments(self) -> dict[str, Assignment]:
         """Each folder in source/ that has a notebook, unless it is left to nbgrader."""
-        names = {path.parent.name for path in self.root.glob("source/[!.]*/[!.]*.ipynb")}
+        shape = self.autograding.folder("source", "\0")
+        before, after = (self.root / shape).as_posix().split("\0")
+        pattern = f"{glob.escape(before)}*{glob.escape(after)}/*.ipynb"  # which finds no hidden one
+        folders = {Path(path).parent.as_posix() for path in glob.glob(pattern)}  # noqa: PTH207
+        names = {folder.removeprefix(before).removesuffix(after) for folder in folders}
         ours = sorted(names.difference(self.settings.leave_to_nbgrader))
-        return {name: Assignment(self.root, name, self.settings) for name in ours}
+        return {name: Assignment(self.root, name, self.settings, self.autograding) for name in ours}
 
     def assignment(self, name: str | None = None) -> Assignment:
         """The one of this name, or without a name, the only one."""
@@ -106,8 +114,8 @@ class Course:
 
     def copy_to(self, folder: Path) -> None:
         """All that makes the course, without any student's work."""
-        for assignment in self.assignments.values():
-            assignment.copy_to(folder)
         for name in (settings.NAME, CONFIG):
             if (self.root / name).exists():
                 files.write(folder / name, (self.root / name).read_bytes())
+        for assignment in self.assignments.values():
+            assignment.copy_to(folder)

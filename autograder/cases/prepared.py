@@ -26,8 +26,7 @@ def refresh(assignment: Assignment, course: Path) -> None:
     if is_there and made_from.items() <= assignment.prepared.get("made_from", {}).items():
         return
     with tempfile.TemporaryDirectory() as aside, progress.timer("Preparing the tests"):
-        assignment.copy_to(Path(aside))  # the solutions are run, and may write files
-        stage = Assignment(Path(aside), assignment.name, assignment.settings)
+        stage = assignment.staged(Path(aside))  # the solutions are run, and may write files
         assignment.prepared_file.unlink(missing_ok=True)  # so that a kill leaves nothing fresh
         if assignment.is_plain:
             _give(stage, course, assignment.given)

@@ -39,7 +39,7 @@ def grade(course: Course | None, request: Request) -> Summary:
         )
     people = rosters.read(request.roster) if request.roster else None
     record = ResultsFolder.record_of(out)
-    course = course or publishing.recorded_course(out, record) or Course(BUILT_IN)
+    course = publishing.course_of(out, course) or Course(BUILT_IN)
     with progress.timer("Finding the work"):
         scan = Scan(paths, course.handouts, skip=out)
         assignment = _assignment(course, request, scan if paths else None, record)

@@ -19,6 +19,7 @@ REASONS = {
     "files": "the released files changed",
     "seed": "the seed changed",
     "limits": "the limits changed",
+    "settings": "nbgrader's settings changed",
     "libraries": "Python or the libraries changed",
     "grader": "boostlab changed",
 }
@@ -41,8 +42,20 @@ def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
         "files": files.digest(_contents(beside)),
         "seed": files.digest(assignment.seed if seed is None else seed),
         "limits": files.digest([float(limit) for limit in astuple(assignment.limits)]),
+        "settings": of_settings(assignment),
         "cases": files.digest(_contents(cases.glob("*.json"))),
     }
+
+
+def of_settings(assignment: Assignment) -> str:
+    """Those of nbgrader's that say how a notebook is run."""
+    chosen = assignment.autograding
+    cells = [
+        cell for notebook in assignment.notebooks.values() for cell in notebook.content["cells"]
+    ]
+    skipped = [c["source"] for c in cells if chosen.skip_tag in c["metadata"].get("tags", [])]
+    kept = sorted(chosen.exclude_overwriting(assignment.name))
+    return files.digest(chosen.timeout, skipped, kept, chosen.ignore)
 
 
 def of_grader(trust: bool) -> dict[str, str]:

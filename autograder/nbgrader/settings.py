@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from traitlets.config import Config
+from jupyter_core.application import JupyterApp
+from traitlets.config import Application, Config
 
 from autograder.errors import UserError
 
@@ -35,11 +36,9 @@ def using(root: Path) -> Iterator[None]:
 
 def read(root: Path) -> Config:
     """Jupyter's config folders, and last the course's own file."""
-    from jupyter_core.application import JupyterApp
-    from traitlets.config import Application
-
     app = JupyterApp(config_file_name=_NAME, log=QUIET, raise_config_file_errors=True)
-    with using(root):
+    root = root.absolute()
+    with using(root if root.is_dir() else Path.cwd()):  # a new course has no folder yet
         app.load_config_file(suppress_errors=False)
         Application.load_config_file(app, _NAME, str(root))
     return app.config

@@ -11,6 +11,7 @@ from autograder import progress
 from autograder.assignment import Assignment
 from autograder.cases import prepared
 from autograder.grading import answer_hashes
+from autograder.marks import basis
 from autograder.marks.attempts import Ledger
 from autograder.marks.decisions import Answer
 from autograder.marks.folder import FORMAT, ResultsFolder, content_of
@@ -49,7 +50,8 @@ def _rehashed(result: Result, ledger: Ledger, assignment: Assignment) -> Result:
     kept = {
         name: old for name, old in result.answers.items() if BLANK in (old, new.get(name, BLANK))
     }
-    return replace(result, content=content_of(ledger, result), answers=new | kept)
+    rests_on = result.basis | {"settings": basis.of_settings(assignment)}
+    return replace(result, content=content_of(ledger, result), answers=new | kept, basis=rests_on)
 
 
 def _rehash_stamps(

@@ -23,6 +23,7 @@ from autograder.intake.names import printable
 from autograder.marks import receiving
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.standings import Standing
+from autograder.nbgrader.autograding import Autograding
 from autograder.nbgrader.commands import steps
 from autograder.nbgrader.gradebook.book import Book, student_id
 
@@ -65,6 +66,7 @@ def start(app: Autograde) -> None:
         if not (assignments or others):
             course.assignment(pattern)  # says which there are
         for assignment in assignments:
+            _require_the_course_s_settings(app, assignment)
             with Book(app.coursedir, app.config) as book:
                 problems += _autograde(app, course, assignment, book)
     if others:
@@ -72,6 +74,17 @@ def start(app: Autograde) -> None:
     with steps.reported(app):
         if problems:
             raise UserError("\n".join(problems))
+
+
+def _require_the_course_s_settings(app: Autograde, assignment: Assignment) -> None:
+    """A setting for one command would give marks that the next command takes back."""
+    given = Autograding.of(app.config)
+    given.require_honoured(assignment.name)
+    if names := given.differences(assignment.autograding):
+        raise UserError(
+            f"Set {', '.join(names)} in nbgrader_config.py, and not for this command alone, so "
+            "that every command gives the same marks."
+        )
 
 
 def _autograde(app: Autograde, course: Course, assignment: Assignment, book: Book) -> list[str]:

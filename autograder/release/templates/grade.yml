@@ -31,7 +31,7 @@ jobs:
     timeout-minutes: 120
     steps:
       - name: Refuse to publish marks
-        if: ${{ !github.event.repository.private }}
+        if: ${{ github.event.repository.visibility != 'private' }}
         run: |
           echo "::error::This repository holds the solutions. Make it private."
           exit 1
