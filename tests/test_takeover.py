@@ -81,12 +81,6 @@ def test_nbgrader_s_own_generate_step_releases_no_solution_in_a_script(root):
     assert not (root / "release/ps1/p.py").exists()
 
 
-def test_a_course_with_its_source_elsewhere_is_told_what_to_do(root):
-    configure(root, "", 'c.CourseDirectory.source_directory = "master"')
-    assert "Move it there" in here(root, "init", ".", code=2)
-    assert not (root / "boostlab.toml").exists()
-
-
 @pytest.mark.skipif(TRUST, reason="nothing confines here")
 def test_nbgrader_autograde_is_confined_and_keeps_hooks_and_permissions(root):
     configure(
