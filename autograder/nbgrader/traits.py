@@ -12,7 +12,7 @@ _STEP = ("NbConvertBase", "Preprocessor", "NbGraderPreprocessor")
 BASES = {
     "CourseDirectory": ("NbGrader",),  # where older versions had its settings
     "Autograde": ("BaseConverter",),
-    "ClearOutput": (*_STEP, "ClearOutputPreprocessor"),
+    "ClearOutput": (*_STEP[:2], "ClearOutputPreprocessor", _STEP[2]),
     "DeduplicateIds": _STEP,
     "OverwriteKernelspec": _STEP,
     "OverwriteCells": _STEP,
