@@ -184,7 +184,8 @@ def test_words_for_a_student_name_a_question_by_its_label():
 def test_attempts_to_choose_among_are_told_apart(short):
     first, second = save(work(), short / "a/ann.ipynb"), save(work(WRONG), short / "b/ann.ipynb")
     for told in (term.grade(short, first, second), report_of(short)):
-        assert len(re.findall(r"ann.ipynb; no time given.*?\s+boostlab grade results", told)) == 2
+        shown = re.findall(r"ann.ipynb; no time given; scores (\d+) of 17\s+boostlab grade", told)
+        assert shown == ["12", "4"]
 
 
 def test_feedback_explains_and_keeps_flags_to_the_instructor():

@@ -1,5 +1,6 @@
 """Bring a results folder up to date: grade every student whose result is out of date."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from autograder.errors import UserError
 from autograder.grading import job
 from autograder.grading.job import Context, Task
 from autograder.marks import basis
+from autograder.marks.attempts import Entry
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.result import Result
 
@@ -51,16 +53,20 @@ def update(
     shared = basis.of(assignment, folder.record.seed, cases) | basis.of_grader(options.trust)
     todo = [ledger.student for ledger in folder.with_work if ledger.student in again]
     todo += [student for student in folder.outdated(shared) if student not in again]
-    contested = [student for student in todo if len(folder.ledgers[student].current) > 1]
-    for student in contested:
-        folder.put(_blank(assignment, folder, student).without_mark("held", CONTESTED), shared)
     secrets = tuple(path.resolve() for path in [folder.path, *options.secrets])
     handouts = tuple(course.handouts)
     context = Context(course.root, assignment.name, cases, handouts, secrets, options.trust)
-    clear = [student for student in todo if student not in contested]
-    results = _graded(assignment, folder, clear, context, options)
-    versions = environment.versions(assignment)
-    for result in progress.bar(results, "Grading", len(clear)):
+    attempts = [(student, entry) for student in todo for entry in folder.ledgers[student].current]
+    results = _graded(assignment, folder, attempts, context, options)
+    versions, scores = environment.versions(assignment), defaultdict[str, dict](dict)
+    for entry, result in progress.bar(results, "Grading", len(attempts)):
+        student = result.student
+        if (rivals := len(folder.ledgers[student].current)) > 1:  # a person chooses, by the scores
+            scores[student][entry.id] = result.score
+            if len(scores[student]) < rivals:
+                continue
+            result = _blank(assignment, folder, student).without_mark("held", CONTESTED)
+            result.rival_scores = dict(sorted(scores[student].items()))
         result.versions = result.versions or versions
         folder.put(result, shared)
     return todo
@@ -69,29 +75,31 @@ def update(
 def _graded(
     assignment: Assignment,
     folder: ResultsFolder,
-    students: list[str],
+    attempts: list[tuple[str, Entry]],
     context: Context,
     options: Options,
-) -> Iterator[Result]:
-    """Each result as it comes."""
+) -> Iterator[tuple[Entry, Result]]:
+    """Each result as it comes. An attempt is given with its student."""
 
-    def arguments(student: str) -> tuple[Context, Task]:
+    def arguments(attempt: tuple[str, Entry]) -> tuple[Context, Task]:
+        student, entry = attempt
         ledger = folder.ledgers[student]
-        return context, Task(student, ledger.load(ledger.current[0]), ledger.take_best)
+        return context, Task(student, ledger.load(entry), entry.id in ledger.record.best_of)
 
-    needs_workers = bool(options.cluster) or (len(students) > 1 and options.jobs != 1)
-    if not (students and needs_workers):
+    needs_workers = bool(options.cluster) or (len(attempts) > 1 and options.jobs != 1)
+    if not (attempts and needs_workers):
         try:
-            yield from (job.grade(*arguments(student)) for student in students)
+            for student, entry in attempts:
+                yield entry, job.grade(*arguments((student, entry)))
         finally:
             job.release(context)
         return
-    with _workers(len(students), context, options) as workers:
-        for student, future in workers.finished(job.grade, students, arguments):
+    with _workers(len(attempts), context, options) as workers:
+        for (student, entry), future in workers.finished(job.grade, attempts, arguments):
             if (error := future.exception()) and not isinstance(error, UserError):
-                yield job.failed(_blank(assignment, folder, student), error)
+                yield entry, job.failed(_blank(assignment, folder, student), error)
             else:
-                yield future.result()
+                yield entry, future.result()
 
 
 def _workers(
