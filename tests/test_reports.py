@@ -144,6 +144,14 @@ def test_one_cause_that_holds_many_is_told_once(fields, said, step):
         assert "adjust" not in told
 
 
+def test_so_is_a_test_that_the_solutions_fail():
+    control = {"solutions_fail": {"vote": "no n.txt"}}
+    results = [graded(f"s{n}", failed("vote", 0, 6), **control) for n in range(30)]
+    for told in ("\n".join(terminal.lines(summary_of(results))), report.page(class_of(results))):
+        assert told.count("vote: no n.txt") == 1
+        assert told.count("boostlab accept vote") == 1
+
+
 def test_a_change_of_points_is_told_once():
     moves = [f"s{n}: {n} -> {n + 4} (vote 6 -> 10), as the points changed" for n in range(46)]
     moves += [f"{who}: 9 -> held (vote 3 -> 5), as the points changed" for who in ("a: b", "c")]
