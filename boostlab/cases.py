@@ -10,7 +10,7 @@ import numpy as np
 
 from .calls import Outcome
 from .rules import Fault, Rule
-from .values import Driver, pack, size, unpack
+from .values import Driver, Whole, pack, size, unpack
 from .values.forms import pack_plain
 
 FORMAT = 3
@@ -22,18 +22,25 @@ class Check(NamedTuple):
     driver: str = ""  # the source of a function that puts the answer to work
 
 
+def call_input(args: list, driver: Driver | None, is_whole: bool) -> list:
+    """What `calls.run` takes, for these packed arguments."""
+    markers = [Whole() if is_whole else None, driver]
+    return [*map(pack, filter(None, markers)), *args]
+
+
 @dataclass(eq=False)
 class Case:
     check: int  # the index of its check
     args: list  # packed, like the next two
     expected: Any  # the reference's result
     spec: dict  # the fields of its rule
-    kind: type
+    kind: type[Rule]
     driver: Driver | None = None
 
     @classmethod
     def of(cls, check: int, args: list, expected: Any, rule: Any, driver: Driver | None) -> "Case":
-        spec = {part.name: pack_plain(getattr(rule, part.name)) for part in fields(rule)}
+        parts = {part.name: getattr(rule, part.name) for part in fields(rule)}
+        spec = {name: pack_plain(part, rule.sees_whole) for name, part in parts.items()}
         return cls(check, args, expected, spec, type(rule), driver)
 
     @cached_property
@@ -42,8 +49,7 @@ class Case:
 
     @property
     def input(self) -> list:
-        """What `calls.run` takes."""
-        return [pack(self.driver), *self.args] if self.driver else self.args
+        return call_input(self.args, self.driver, self.kind.sees_whole)
 
     @cached_property
     def key(self) -> str:

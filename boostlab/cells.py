@@ -44,6 +44,7 @@ class Cell:
     id: str = ""  # Jupyter's
     attachments: str = ""  # a hash of the pictures that are pasted into it
     nbgrader: dict = field(default_factory=dict, compare=False, repr=False)  # its metadata
+    tags: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
 
 def read_cells(name: str, data: bytes) -> list[Cell]:
@@ -128,7 +129,8 @@ def _cell(cell: dict, number: int) -> Cell:
     text = text.encode(errors="replace").decode()  # JSON allows lone surrogates
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     kind = str(cell.get("cell_type", "code"))
-    about = _field(_field(cell, "metadata", dict), "nbgrader", dict)
+    metadata = _field(cell, "metadata", dict)
+    about = _field(metadata, "nbgrader", dict)
     return Cell(
         text,
         kind,
@@ -137,6 +139,7 @@ def _cell(cell: dict, number: int) -> Cell:
         id=_field(cell, "id", str),
         attachments=_hash(_field(cell, "attachments", dict)),
         nbgrader=about,
+        tags=tuple(tag for tag in _field(metadata, "tags", list) if isinstance(tag, str)),
     )
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import boostlab
 from autograder import files
 from autograder.assignment import Assignment
 from boostlab.cells import Cell
 from boostlab.program import Program
 
-_KIT = Path(boostlab.__file__).parent
+# The version of the general rules. Add to it when an edit to `boostlab/rules` or to the reading of
+# figures changes what stored cases mean: every course must then be released again.
+_RULES = "9caa48707c0bbd2b fe3fa67d2d6036da d486b2a0386944e1 0c20d1514a330768 87e54ca9b1f65f6f"
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,7 @@ class Fingerprints:
     def of(cls, assignment: Assignment) -> "Fingerprints":
         beside = assignment.supporting_files.items()
         paths = [path for name, path in beside if not name.startswith(".")]
-        paths += [_KIT / "figures.py", *files.matching(_KIT, "rules/*.py")]
-        return cls(assignment, files.digest([files.content_digest(path) for path in paths]))
+        return cls(assignment, files.digest([*map(files.content_digest, paths), *_RULES.split()]))
 
     def everything(self, name: str, seed: int | str, solutions: str = "") -> str:
         """While this is the same, the stored cases are fresh. `solutions` may be a former hash."""

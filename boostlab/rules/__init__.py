@@ -6,5 +6,15 @@ These suit any subject. An assignment keeps its own in `lab/rules`.
 from .base import Fault, Rule
 from .figure import AxisLabels, FigureRule
 from .numbers import Choices, Numbers, Signed
+from .reference import AsReference
 
-__all__ = ["AxisLabels", "Choices", "Fault", "FigureRule", "Numbers", "Rule", "Signed"]
+__all__ = [
+    "AsReference",
+    "AxisLabels",
+    "Choices",
+    "Fault",
+    "FigureRule",
+    "Numbers",
+    "Rule",
+    "Signed",
+]

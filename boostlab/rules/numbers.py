@@ -17,7 +17,7 @@ def _entry(index: int, shape: tuple[int, ...]) -> str:
     return f"Entry {place[0] if len(place) == 1 else tuple(place)}"
 
 
-class _Entries(Rule):
+class Entries(Rule):
     """Its result is shown entry by entry."""
 
     def result_tables(self, expected: Any, value: Any, fault: Fault) -> list[Table]:
@@ -31,7 +31,7 @@ class _Entries(Rule):
 
 
 @dataclass
-class Numbers(_Entries):
+class Numbers(Entries):
     """Each entry is `expected`, or anywhere from `expected` up to `most` where ties allow."""
 
     expected: Any
@@ -72,7 +72,7 @@ class Numbers(_Entries):
 
 
 @dataclass
-class Choices(_Entries):
+class Choices(Entries):
     """Each entry is one of its own list of `options`."""
 
     options: list[list[int]]
@@ -102,7 +102,7 @@ class Choices(_Entries):
 
 
 @dataclass
-class Signed(_Entries):
+class Signed(Entries):
     """Any finite number of this sign."""
 
     sign: int

@@ -1,7 +1,7 @@
 """What all rules share: reading a result as numbers, whatever form it was returned in."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from .. import tables
 from ..pictures import Picture
 from ..tables import Table
 from ..values import Opaque
+from ..values.markers import Complex, Labelled
 
 TOLERANCE = 1e-5
 
@@ -28,6 +29,8 @@ class Fault(Exception):
 
 class Rule:
     """A dataclass of plain values. It judges a result, and lays out a wrong one."""
+
+    sees_whole: ClassVar[bool] = False  # see `values.forms.whole`
 
     def check(self, value: Any) -> None:
         """Raise a Fault unless `value` is right."""
@@ -68,11 +71,20 @@ def close(a: Any, b: Any, tolerance: float = TOLERANCE) -> Any:
 def kind_of(value: Any) -> str:
     if isinstance(value, Opaque):
         return value.what
+    if isinstance(value, Labelled):
+        return "a Series" if value.columns is None else "a DataFrame"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
     if isinstance(value, list | tuple):
         return f"a {type(value).__name__} of length {len(value)}"
-    return {type(None): "None", str: "text", dict: "a dict"}.get(type(value), "a number")
+    names = {
+        type(None): "None",
+        str: "text",
+        dict: "a dict",
+        frozenset: "a set",
+        Complex: "complex",
+    }
+    return names.get(type(value), "a number")
 
 
 def numbers(value: Any, what: str = "The result") -> np.ndarray:

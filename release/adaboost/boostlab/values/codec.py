@@ -14,7 +14,7 @@ import numpy as np
 
 from . import frames, kinds
 from .kinds import Items, Kind, Tagged
-from .markers import Driver, NewAxes, Opaque, Seeds
+from .markers import Complex, Drawn, Driver, Labelled, NewAxes, Opaque, Seeds, Whole
 
 MAX_ITEMS = 4_000_000
 MAX_DEPTH = 200
@@ -30,6 +30,10 @@ _KINDS = kinds.BY_TYPE | {
     Seeds: Kind("seeds", lambda it: [*map(int, it.seeds)], lambda seeds: Seeds(tuple(seeds))),
     NewAxes: Kind("axes", lambda it: 1, lambda _: NewAxes()),
     Driver: Kind("driver", lambda it: it.source, Driver),
+    Whole: Kind("whole", lambda it: 1, lambda _: Whole()),
+    Labelled: kinds.of_fields("labelled", Labelled, "index columns values"),
+    Complex: kinds.of_fields("complex_parts", Complex, "real imag"),
+    Drawn: kinds.of_fields("drawn", Drawn, "value panels"),
 }
 _ALL = [*_KINDS.values(), *kinds.BY_BASE.values(), *frames.KINDS.values()]
 READERS = {kind.tag: kind.build for kind in _ALL} | kinds.ARRAYS

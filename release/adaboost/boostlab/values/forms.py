@@ -1,19 +1,23 @@
 """Forgive the form of a result.
 
 Whatever an answer returns is reduced to numbers, text, arrays, lists, tuples and dicts before a
-rule looks at it, so no code of the student's takes part in a comparison.
+rule looks at it, so no code of the student's takes part in a comparison. A whole result
+also keeps its sets, its tables' labels and its complex numbers.
 """
 
 from collections.abc import Callable, Iterator, Mapping, MappingView, Set
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from . import frames
 from .codec import READERS, Packer, Refused, Unpacker, kind_for
 from .kinds import Items
-from .markers import Opaque
+from .markers import Complex, Drawn, Labelled, Opaque
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 20  # lists within lists, or dimensions
@@ -87,16 +91,58 @@ def _plain_array(array: np.ndarray) -> Any:
     return plain(array.item()) if array.item() is not None else None
 
 
-def _plain_or_named(value: Any) -> Any:
+def whole(value: Any) -> Any:
+    """One level of a value, as a rule that `sees_whole` does. Raises Refused."""
+    if isinstance(value, Labelled | Complex | Drawn):
+        return value
+    if isinstance(value, set | frozenset):
+        return frozenset(value)
+    if frames.is_table(value):
+        return _labelled(value)
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, complex | np.generic | np.ndarray):
+        if np.iscomplexobj(value):
+            return Complex(value.real, value.imag)
+        if (array := np.asarray(value)).dtype.kind in "Mm":
+            return list(array) if array.ndim else _as_text(array[()])
+    if isinstance(value, date | time | timedelta | bytes):
+        return _as_text(value)
+    if frames.kind_for(value):  # an index, an array, an interval or the like
+        return list(value) if hasattr(value, "__len__") else _as_text(value)
+    return plain(value)
+
+
+def _labelled(table: Any) -> Labelled:
+    if table.size > MAX_ITEMS:
+        raise Refused(f"a huge {type(table).__name__} of shape {table.shape}")
+    if table.ndim == 1:
+        return Labelled(table.index.tolist(), None, [table.tolist()])
+    values = [column.tolist() for _, column in table.items()]
+    return Labelled(table.index.tolist(), table.columns.tolist(), values)
+
+
+def _as_text(value: Any) -> str | None:
+    """Equal for the same moment or span, whether Python, numpy or pandas holds it."""
+    if str(value) in ("NaT", "<NA>"):
+        return None
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]").item()
+    if isinstance(value, timedelta):
+        return timedelta.__str__(value)
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
+
+
+def _or_named(convert: Callable, value: Any) -> Any:
     try:
-        return plain(value)
+        return convert(value)
     except Refused as refusal:
         return Opaque(refusal.what)
 
 
-def pack_plain(value: Any) -> Any:
+def pack_plain(value: Any, is_whole: bool = False) -> Any:
     """For what is compared with results. Raises Refused."""
-    return Packer(plain)(value)
+    return Packer(whole if is_whole else plain)(value)
 
 
 class Results:
@@ -105,17 +151,23 @@ class Results:
     LEAST = 1_500  # items for each, so that a huge result does not spoil the next
 
     def __init__(self) -> None:
-        self.packer = Packer(_plain_or_named, MAX_ITEMS, MAX_DEPTH)
+        self.packer = Packer(None, MAX_ITEMS, MAX_DEPTH)
 
     def pack(self, value: Any) -> Any:
         self.packer.items_left = max(self.packer.items_left, self.LEAST)
+        is_whole = type(value) is Drawn
+        self.packer.convert = partial(_or_named, whole if is_whole else plain)
+        if is_whole and not value.panels:
+            value = value.value
         try:
             return self.packer(value)
         except Refused as refusal:
             return pack_plain(Opaque(refusal.what))
 
 
-_READERS = {"opaque": READERS["opaque"], "int": lambda text: _plain_integer(int(text, 16))}
+_TAGS = ("opaque", "frozenset", "labelled", "complex_parts", "drawn")
+_READERS = {tag: READERS[tag] for tag in _TAGS}
+_READERS["int"] = lambda text: _plain_integer(int(text, 16))
 
 
 def unpack_result(data: Any) -> Any:
