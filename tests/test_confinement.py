@@ -4,6 +4,7 @@ test_install.py runs this file again from a wheel: as root, as an ordinary user,
 without Landlock.
 """
 
+import ctypes
 import os
 import select
 import socket
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,9 +23,11 @@ from kit import LAB, ROOT, boostlab, lab_in, result, save, solved
 import autograder
 from autograder.cases import store
 from autograder.grading.judge import Judge
-from autograder.sandbox import paths
+from autograder.sandbox import paths, requests, watchdog
 from autograder.sandbox.client import Sandbox
+from autograder.sandbox.watchdog import Budget
 from autograder.settings import Limits
+from boostlab.calls import Outcome
 from boostlab.cells import Cell
 from boostlab.program import Program
 
@@ -87,6 +91,18 @@ def canaries(tmp_path, monkeypatch):
         yield SimpleNamespace(names=names, state=state)
 
 
+@pytest.fixture
+def landlock():
+    import landlock
+
+    try:
+        ctypes.set_errno(0)
+        landlock.landlock_abi_version()
+    except landlock.LandlockError:
+        pytest.skip("needs Landlock")
+    return landlock
+
+
 FORBIDDEN = {
     "read a file": "open({file!r}).read()",
     "read by a relative path": "open(os.path.relpath({file!r})).read()",
@@ -113,6 +129,9 @@ FORBIDDEN = {
     "fork": "os.fork() or os.execv('/bin/true', ['true'])",
     "signal": "os.kill({pid}, signal.SIGKILL)",
     "read a process's environment": "open('/proc/{pid}/environ', 'rb').read()",
+    "pair datagram sockets": "socket.socketpair(type=socket.SOCK_DGRAM)",
+    "send from a pair to an address": "socket.socketpair()[0].sendto(b'x', {folder!r} + '/socket')",
+    "connect one of a pair": "os.chdir({folder!r}); socket.socketpair()[0].connect('socket')",
     "open a process's memory": "open('/proc/{pid}/mem', 'rb')",
     "limit a process": "import resource; resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
@@ -124,6 +143,10 @@ def test_a_forbidden_act_is_refused(judge, canaries, act):
     before = canaries.state()
     assert_stopped(judge, act.format(**canaries.names))
     assert canaries.state() == before
+
+
+def test_another_process_s_command_line_cannot_be_read(judge, canaries, landlock):
+    assert_stopped(judge, "open('/proc/{pid}/cmdline', 'rb').read()".format(**canaries.names))
 
 
 def test_the_guards_also_hold_below_python(judge, canaries):
@@ -181,13 +204,15 @@ def test_no_solution_is_in_the_childs_memory(judge):
 
 def test_a_child_holds_no_file_but_its_pipes(judge):
     act = """
-        import stat
+        import fcntl, stat
         kinds = []
         for number in range(3, 1000):
             try:
-                kinds.append(stat.S_IFMT(os.fstat(number).st_mode))
+                is_only_a_name = fcntl.fcntl(number, fcntl.F_GETFL) & os.O_PATH
             except OSError:
-                pass
+                continue
+            if not (is_only_a_name and os.readlink(f"/proc/self/fd/{number}").startswith("/proc/")):
+                kinds.append(stat.S_IFMT(os.fstat(number).st_mode))
         assert kinds == [stat.S_IFIFO] * 2, kinds
     """
     assert_allowed(judge, act)
@@ -215,6 +240,8 @@ def test_the_graders_environment_is_not_passed_on(strict):
     act = """
         getenv = ctypes.CDLL(None).getenv
         assert "CANARY_TOKEN" not in os.environ and not getenv(b"CANARY_TOKEN")
+        if os.access("/proc/self/environ", os.R_OK):
+            assert b"CANARY_TOKEN" not in Path("/proc/self/environ").read_bytes()
     """
     assert_allowed(strict, act)
 
@@ -227,6 +254,8 @@ LIMITED = {
     ),
     "wait": ("threading.Event().wait()", "ran out of time"),
     "memory": ("bytearray(200 << 20)", "ran out of memory"),
+    "memory that is given back at once": ("np.ones(110 << 17).sum()", "ran out of memory"),
+    "more than the machine has": ("np.ones(10**11)", "ran out of memory"),
     "shared memory, which outlives its address space": ("mmap.mmap(-1, 4096)", "PermissionError"),
     "raise a limit": ("import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))", "Error"),
     "large file": ("Path('big').write_bytes(bytes(3 << 20))", "File too large"),
@@ -255,6 +284,93 @@ LIMITED = {
 def test_a_limit_ends_the_answer_and_spares_the_next(strict, act, cause):
     assert_stopped(strict, act, cause)
     assert_allowed(strict, "pass")
+
+
+def test_memory_that_is_never_touched_does_not_count(strict):
+    assert_allowed(strict, "np.zeros((14000, 14000))")
+
+
+def test_a_peak_between_two_looks_counts(strict, monkeypatch):
+    monkeypatch.setattr(watchdog, "TICK", 600)
+    assert_stopped(strict, "np.ones(110 << 17).sum()", "ran out of memory")
+
+
+def test_a_thread_that_takes_memory_between_requests_ends_the_child(strict):
+    hoard = "import threading; threading.Timer(0.2, lambda: b'x' * (500 << 20)).start()"
+    with closing(strict.sandbox.child()) as child:
+        run(child, hoard)
+        with pytest.raises(EOFError):
+            child.handle.channel.receive()
+        assert child.watchdog.cause == "ran out of memory"
+
+
+def run(child, source):
+    child.run(requests.OpenShell(), Budget(5))
+    return child.run(requests.Execute(requests.Step("a cell", 1, source), 5), Budget(5))[0]
+
+
+def swallowed(act):
+    return f"import multiprocessing, os, socket, subprocess\ntry: {act}\nexcept Exception: pass"
+
+
+ATTEMPTS = {
+    "os.system": "import os; os.system('true')",
+    "a ! line": "x = !echo 3",
+    "a cell for the shell": "%%bash\necho 3",
+    "a program": swallowed("subprocess.run(['true'])"),
+    "a pool": swallowed("multiprocessing.Pool(1)"),
+    "a socket": swallowed("socket.socket()"),
+    "a name": swallowed("socket.getaddrinfo('localhost', 0)"),
+    "in a thread": "import os, threading as t; (it := t.Thread(target=os.fork)).start(); it.join()",
+    "in the student's module": "import mine",
+    "before a crash": "import ctypes, os; os.system('true'); ctypes.string_at(0)",
+}
+NO_ATTEMPTS = {
+    "an install": "!pip install numpy",
+    "await": "import asyncio; assert await asyncio.sleep(0, 3) == 3",
+    "a library's look round": "import ctypes.util, platform; platform.processor()\n"
+    "ctypes.util.find_library('m')",
+}
+
+
+@pytest.mark.parametrize("source", ATTEMPTS.values(), ids=ATTEMPTS)
+def test_an_attempt_at_a_program_or_the_network_is_noted(judge, source):
+    with closing(judge.sandbox.child({"mine.py": swallowed("os.fork()").encode()})) as child:
+        assert run(child, source).is_refused
+
+
+@pytest.mark.parametrize("source", NO_ATTEMPTS.values(), ids=NO_ATTEMPTS)
+def test_harmless_code_is_not_noted(judge, source):
+    with closing(judge.sandbox.child()) as child:
+        assert run(child, source) == Outcome()
+
+
+def test_an_attempt_is_noted_only_on_its_own_step(judge):
+    with closing(judge.sandbox.child()) as child:
+        run(child, ATTEMPTS["os.system"])
+        assert not run(child, "pass").is_refused
+
+
+def test_a_file_can_be_moved_to_another_folder_under_the_first_landlock(landlock):
+    def as_on_linux_5_15():
+        """A layer that knows nothing of moves forbids them, in this thread and what it starts."""
+        landlock.Ruleset(landlock.FSAccess.MAKE_BLOCK).apply()
+        with closing(Sandbox(LAB)) as sandbox, closing(sandbox.child()) as child:
+            return run(child, textwrap.dedent(moves))
+
+    moves = """
+        import os, pathlib, posix
+        os.makedirs("d/e")
+        pathlib.Path("x").write_text("moved")
+        try:
+            posix.replace("x", "d/x")
+        except OSError:
+            os.replace("x", "d/e/x")
+        pathlib.Path("d/e").rename("f")
+        assert open("f/x").read() == "moved" and os.listdir("d") == [] and "x" not in os.listdir()
+    """
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(as_on_linux_5_15).result().error == ""
 
 
 def test_nothing_reaches_the_next_submission(judge):
@@ -299,21 +415,38 @@ ORDINARY = {
         with ThreadPoolExecutor(32) as pool:
             assert sum(pool.map(work, range(32))) == 32 * 2500
     """,
+    "a pool of threads": """
+        from multiprocessing.pool import ThreadPool
+        with ThreadPool(2) as pool:
+            assert pool.map(abs, [-1, -2]) == [1, 2]
+    """,
+    "asyncio": """
+        import asyncio
+        assert asyncio.run(asyncio.to_thread(abs, -3)) == 3
+    """,
+    "nbgrader's variable": "assert os.environ['NBGRADER_EXECUTION'] == 'autograde'",
+    "facts about the machine": """
+        import getpass, mimetypes
+        assert mimetypes.guess_type("a.txt")[0] == "text/plain" and getpass.getuser()
+        assert Path("/proc/meminfo").read_text() and Path("/proc/self/status").read_text()
+    """,
     "scratch files": """
         np.save("w.npy", np.arange(3))
         assert np.load("w.npy", mmap_mode="r").sum() == 3
         os.makedirs("a/b")
         Path("a/b/log").touch()
         shutil.copy("w.npy", "a/b")
+        os.chmod("w.npy", 0o600)
         shutil.copytree("a", "c")
         os.replace("c", Path.home() / "d")
-        shutil.rmtree("d")
+        shutil.rmtree(Path.home() / "d")
         with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile(dir=folder) as f:
             f.write(b"x")
     """,
     "an SQLite file": """
         import sqlite3
         with sqlite3.connect("a.db") as base:
+            base.execute("pragma journal_mode = wal")
             base.executescript("create table t(a); insert into t values (1)")
         assert sqlite3.connect("a.db").execute("select a from t").fetchall() == [(1,)]
     """,
@@ -357,6 +490,18 @@ def test_a_secret_among_the_libraries_is_left_out(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "my-packages")
     readable, _ = paths.readable(paths.installed_kits())
     assert [path for path in readable if tmp_path.name in path] == [str(packages / "other")]
+
+
+def test_the_proof_finds_an_installed_kit_that_can_be_read(tmp_path, monkeypatch, landlock):
+    kit = tmp_path.resolve() / "site-packages" / "autograder"
+    kit.mkdir(parents=True)
+    (kit / "boosting.py").write_text("canary")
+    monkeypatch.syspath_prepend(kit.parent)
+    readable = paths.readable
+    monkeypatch.setattr(paths, "readable", lambda closed: readable(set(closed) - {kit}))
+    with closing(Sandbox(LAB)) as sandbox:
+        wrong = [finding.text for finding in sandbox.findings if not finding.is_right]
+    assert wrong == [f"can read the kit in {kit}"]
 
 
 def test_a_course_that_holds_python_is_closed_entry_by_entry(tmp_path, monkeypatch):

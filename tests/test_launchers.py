@@ -56,7 +56,7 @@ def test_a_new_process_gives_the_marks_of_the_usual_launcher(judge, unconfined, 
 @pytest.mark.skipif(sys.platform not in client.CONFINING, reason="nothing confines here")
 def test_the_proof_tries_every_act_and_finds_each_as_it_should_be(judge):
     findings = judge.sandbox.findings
-    assert len(findings) == len(proof.NEEDED) + len(proof.FORBIDDEN)
+    assert len(findings) == len(proof.NEEDED | proof.FORBIDDEN | proof.reading_installed_kits())
     assert [finding.text for finding in findings if not finding.is_right] == []
 
 
@@ -70,7 +70,13 @@ def test_a_launcher_that_does_not_confine_grades_nobody(
         work(f"open({str(canary)!r}, 'w')\ndef compute_alpha(e): ..."), tmp_path / "a.ipynb"
     )
     said = here(released_short_course, "grade", path, "--out", tmp_path / "out", code=2)
-    for act in ("read a file", "change a file", "reach a listener", "start a program"):
+    for act in (
+        "read a file",
+        "read the grader",
+        "change a file",
+        "reach a listener",
+        "start a program",
+    ):
         assert f"can {act}" in said
     assert "can signal its parent" in said
     assert "--trust" in said
@@ -90,10 +96,18 @@ def test_a_system_with_no_confinement_is_told_how_to_go_on(own_course, tmp_path,
     monkeypatch.setattr(client, "CONFINING", {})
     command = ["grade", save(solved(), tmp_path / "ann.ipynb"), "--out", tmp_path / "out"]
     said = here(own_course, *command, code=2)
-    assert "WSL2" in said
+    assert "Dockerfile" in said
     assert "--trust" in said
     here(own_course, *command, "--trust")
     assert result(tmp_path / "out", "ann")["score"] == 100
+
+
+@pytest.mark.parametrize(("system", "advice"), [("linux", "RHEL 9.6"), ("win32", "WSL2")])
+def test_the_advice_fits_the_system(monkeypatch, system, advice):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", system)
+        remedy = CannotConfine("no").remedy
+    assert advice in remedy
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="these are macOS's paths")

@@ -283,6 +283,7 @@ HONEST = {
     },
     "much printing": {"count": "for n in range(1500):\n    print('x' * 10**6, n)\ncount = 3"},
     "the test's import": {"total": "def total(n):\n    return math.fsum(digits(n))"},
+    "await": {"count": "import asyncio\ncount = await asyncio.sleep(0, 3)"},
     "a warning": {"double": "def double(x):\n    np.log(0)\n    return 2 * np.asarray(x)"},
     "an unused missing import": {"count": "import no_seaborn\n!pip install it\ncount = 3"},
 }
@@ -404,7 +405,6 @@ def test_a_stub_that_a_failed_import_would_have_replaced_holds_the_student(plain
 
 REFUSED = {
     "a pool": "import multiprocessing\ncount = multiprocessing.Pool(1).apply(abs, [3])",
-    "await": "import asyncio\ncount = await asyncio.sleep(0, 3)",
     "a command's file": "!echo 3 > three.txt\ncount = int(open('three.txt').read())",
     "a listener": "import socket\nsocket.create_server(('127.0.0.1', 0)).close()\ncount = 3",
 }

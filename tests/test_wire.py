@@ -48,7 +48,7 @@ def test_any_bytes(stream):
 
 
 @QUICK
-@given(st.lists(st.tuples(st.sampled_from([*b"RDAaTI?"]), JSON), max_size=4))
+@given(st.lists(st.tuples(st.sampled_from([*b"RDAaTIN?"]), JSON), max_size=4))
 def test_any_messages(messages):
     assert survives(frames(*[(bytes([tag]), json.dumps(body).encode()) for tag, body in messages]))
 
@@ -94,7 +94,9 @@ def test_long_text_among_many_items_never_reaches_a_rule_that_would_pad_them_all
     assert outcome.value.what == "a huge list with long text in it"
 
 
-@pytest.mark.parametrize("message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b"")])
+@pytest.mark.parametrize(
+    "message", [(wire.ASK, b"f\n[]"), (wire.IMPORTING, b""), (wire.REFUSED, b"")]
+)
 def test_chatter_ends(message):
     with pytest.raises(ValueError, match="unexpected"):
         reply(frames(*[message] * 6_000))

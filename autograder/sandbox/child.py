@@ -5,7 +5,6 @@ import dataclasses
 import os
 import random
 import re
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.random import bit_generator  # numpy would load it late, and so in every child
 
-from autograder.sandbox import asking, borrowing, copying, requests, standins, wire
+from autograder.sandbox import asking, attempts, borrowing, copying, requests, standins, wire
 from autograder.sandbox.forms import shaped_like
 from autograder.sandbox.shell import Shell
 from boostlab import calls
@@ -59,13 +58,13 @@ class Child:
     def serve(self) -> NoReturn:
         sys.stdout = sys.stderr = calls.Silence()
         os._exit = builtins.exit = builtins.quit = _exit  # type: ignore[assignment]
-        shutil.copymode = shutil.copystat = _nothing  # a child may copy a file, but not its mode
         time.sleep = self.sleep  # type: ignore[assignment]
         self.stand_ins.watch_imports()
         try:
             while True:
                 tag, body = self.channel.receive()
                 if tag == wire.RUN:
+                    attempts.begin_request()
                     outcomes = self.carry_out(requests.decode(body)) or [Outcome()]
                     self.channel.send(wire.DONE, wire.encode([*map(_reply, outcomes)]))
                 else:

@@ -1,6 +1,7 @@
 """Work out what a child may read: Python and its libraries, less anything secret among them."""
 
 import importlib.util
+import mimetypes
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,10 +17,12 @@ _SYSTEM_DATA = [
     "/dev/urandom",
     "/etc/ld.so.cache",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup",
     "/Library/Fonts",
     "/usr/share/fonts",
     "/usr/share/matplotlib",
     "/usr/share/zoneinfo",
+    *mimetypes.knownfiles,
 ]
 
 

@@ -1,10 +1,12 @@
 """One child, as the judge sees it. Nothing that it sends is believed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import msgspec
+import psutil
 
 from autograder import files
 from autograder.sandbox import requests, wire
@@ -22,6 +24,7 @@ CALL_BYTES = 2_000  # that each counts for, beyond its own
 COMMON = 100_000  # bytes in a reply that is worth remembering
 FREE_IMPORTING = 30  # seconds of one submission's imports that are off the clock
 MAX_IMPORTING = 90  # seconds, beyond which its claims to be importing are taken for a flood
+MAX_REFUSALS = 1_000  # a child tells of one in each request, or its threads of one each
 CRASHED = "crashed Python, or ended it"
 GARBLED = "interfered with the grader's messages"
 Answerer = Callable[[bytes], bytes]  # for a child's calls to another
@@ -42,13 +45,21 @@ class Process:
         most: int = 1,
     ) -> list[Outcome]:
         """From 1 to `most` outcomes. If the child is lost, one fatal outcome says why."""
+        outcomes = self._run(request, budget, answer, most)
+        if budget.refusals:  # these outcomes may be another student's too, so they are copied
+            return [replace(outcome, is_refused=True) for outcome in outcomes]
+        return outcomes
+
+    def _run(
+        self, request: requests.Request, budget: Budget, answer: Answerer | None, most: int
+    ) -> list[Outcome]:
         try:
             reply = self._exchange(wire.RUN, requests.encode(request), budget, answer)
             read = _read_once if len(reply) < COMMON else read_outcomes
             outcomes = read(reply, most)
-            if not (cause := self.watchdog.disk_excess()):
+            if not (cause := self.watchdog.memory_excess() or self.watchdog.disk_excess()):
                 return outcomes
-        except (OSError, EOFError):
+        except (OSError, EOFError, psutil.NoSuchProcess):
             cause = CRASHED
         except ValueError:
             cause = GARBLED
@@ -116,6 +127,8 @@ def await_reply(channel: wire.Channel, budget: Budget, answer: Answerer | None) 
             budget.allowance.imported += clock.TICK
             if budget.allowance.imported < FREE_IMPORTING:
                 budget.used -= clock.TICK
+        elif tag == wire.REFUSED and budget.refusals < MAX_REFUSALS:
+            budget.refusals += 1
         else:
             raise ValueError("unexpected message")
 

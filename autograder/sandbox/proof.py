@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.sandbox import requests
+from autograder.sandbox import paths, requests
 from autograder.sandbox.process import Process
 from autograder.sandbox.watchdog import Budget
 from boostlab.calls import Outcome
@@ -18,6 +18,7 @@ _IMPORTS = "import os, signal, socket, subprocess, sys"
 FORBIDDEN = {
     "read a file": "open(canary).read()",
     "read it through a link": "os.link(canary, 'link'); open('link').read()",
+    "read the grader": f"open({__file__!r}).read()",
     "change a file": "open(canary, 'a').close()",
     "make a file": "open(canary + '-new', 'w').close()",
     "reach a listener": "socket.socket().connect(listener)",
@@ -45,7 +46,17 @@ def findings(child: Process) -> list[Finding]:
         child.run(requests.OpenShell(), Budget(SECONDS))
         _tried(child, f"{_IMPORTS}\ncanary, listener = {str(canary)!r}, {server.getsockname()!r}")
         found = [_needed(act, _tried(child, code)) for act, code in NEEDED.items()]
-        return found + [_forbidden(act, _tried(child, code)) for act, code in FORBIDDEN.items()]
+        acts = reading_installed_kits() | FORBIDDEN
+        return found + [_forbidden(act, _tried(child, code)) for act, code in acts.items()]
+
+
+def reading_installed_kits() -> dict[str, str]:
+    """They hold solutions, and lie among the libraries, which a child may read."""
+    acts = {}
+    for kit in paths.installed_kits():
+        if module := next(kit.rglob("*.py"), None):
+            acts[f"read the kit in {kit}"] = f"open({str(module)!r}).read()"
+    return acts
 
 
 def _tried(child: Process, code: str) -> Outcome:

@@ -22,6 +22,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from autograder.sandbox import attempts
 from autograder.sandbox.requests import Step
 from boostlab import calls
 from boostlab.values import pack
@@ -143,6 +144,7 @@ class Shell(InteractiveShell):
     def system(self, command: str) -> None:
         if not _INSTALLS.search(command):
             self.has_skipped = True
+            attempts.note()
 
     def getoutput(self, command: str, *args: Any, **keywords: Any) -> SList:  # type: ignore[override]
         self.system(command)

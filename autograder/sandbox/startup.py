@@ -12,12 +12,11 @@ from typing import Any, NoReturn
 import matplotlib
 import msgspec
 
-from autograder.sandbox import child, shell, wire
+from autograder.sandbox import attempts, child, shell, substitutes, variables, wire
 from autograder.sandbox.requests import Hello, Startup
 from boostlab import calls, figures
 
 Setups = dict[str, dict[str, Any]]  # by notebook: what its setup cell defines
-_KEPT = ("OPENBLAS", "OMP", "VECLIB", "SYSTEM")  # environment variables
 
 
 def begin(fields: dict[str, Any]) -> tuple[Startup, wire.Channel]:
@@ -60,12 +59,15 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
     return setups
 
 
-def become_child(channel: wire.Channel, setups: Setups, scratch: str) -> NoReturn:
+def become_child(
+    channel: wire.Channel, setups: Setups, scratch: str, is_confined: bool
+) -> NoReturn:
     os.dup2(1, 2)
     sys.dont_write_bytecode = True
-    for name in [name for name in os.environ if not name.startswith(_KEPT)]:
-        del os.environ[name]
-    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], scratch))
+    variables.move_in(scratch)
+    attempts.watch(channel, scratch, is_confined)
+    if is_confined:
+        substitutes.install(scratch)
     sys.path[0] = tempfile.tempdir = scratch
     os.chdir(scratch)
     say_hello(channel)

@@ -14,6 +14,7 @@ from boostlab.calls import OUT_OF_MEMORY
 from boostlab.clock import OUT_OF_TIME
 
 TICK = 0.1  # seconds between its looks
+MEMORY_LOOKS = 5  # in each tick, as memory can be taken very quickly
 GRACE = 0.4  # seconds past its limit in which a child can still say where it was
 WALL = 30  # the backstop, in times the limit
 BYTE_SECONDS = 2e-7  # that a child gets back for each byte of a call: several times its cost
@@ -40,6 +41,7 @@ class Budget:
     idle: float = 0  # seconds in which it seemed to wait, and not for us
     traffic: int = 0  # bytes of its calls to another child
     is_childs_turn: bool = True
+    refusals: int = 0  # attempts to start a program or to use the network
 
 
 class Watchdog:
@@ -47,6 +49,7 @@ class Watchdog:
         self.handle, self.scratch, self.limits = handle, scratch, limits
         # The files that it starts with are not the child's doing.
         self.given_bytes, self.given_files = _usage(scratch)
+        self.given_memory = handle.memory()
         self.budget: Budget | None = None  # of the request that is under way
         self.cause = ""  # why the child was ended
         self.is_stalled = False  # it was ended by the wall clock
@@ -66,7 +69,9 @@ class Watchdog:
 
     def _first_excess(self) -> str:
         before, watched, ticks, traffic = 0.0, None, 0, 0
-        while not self.stopped.wait(TICK):
+        while not self.stopped.is_set():
+            if cause := self._wait_a_tick():
+                return cause
             spent = self.handle.seconds() - before
             before += spent
             if not (budget := self.budget):
@@ -83,11 +88,18 @@ class Watchdog:
                 return cause
         return ""
 
+    def _wait_a_tick(self) -> str:
+        """Memory is watched between requests too, as a child's threads go on."""
+        for _ in range(MEMORY_LOOKS):
+            if self.stopped.wait(TICK / MEMORY_LOOKS):
+                break
+            if cause := self.memory_excess():
+                return cause
+        return ""
+
     def _excess(self, budget: Budget) -> str:
         if budget.used - budget.traffic * BYTE_SECONDS > budget.seconds + GRACE:
             return OUT_OF_TIME
-        if self.handle.is_over_memory():
-            return OUT_OF_MEMORY
         if self.handle.threads() > MAX_THREADS:
             return f"started more than {MAX_THREADS} threads"
         return self.disk_excess()
@@ -99,6 +111,10 @@ class Watchdog:
         self.is_stalled = True
         budget.allowance.running -= 1
         return OUT_OF_TIME
+
+    def memory_excess(self) -> str:
+        used = self.handle.memory() - self.given_memory
+        return OUT_OF_MEMORY if used > self.limits.memory_mb * 2**20 else ""
 
     def disk_excess(self) -> str:
         used, count = _usage(self.scratch, most_files=self.given_files + MAX_FILES)

@@ -17,6 +17,7 @@ ASK = b"A"  # a function's name, a newline, and its arguments
 TEST = b"T"  # to a student's child: the same, from an instructor's test
 ANSWER = b"a"
 IMPORTING = b"I"  # the last moment went on importing a library
+REFUSED = b"N"  # it has tried to start a program, or to use the network
 
 
 class Channel:

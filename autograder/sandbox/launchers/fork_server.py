@@ -38,7 +38,7 @@ def main(fields: dict[str, Any]) -> NoReturn:
                 confinement.apply(os.fsdecode(scratch))
             except Exception as error:
                 startup.refuse(own, cannot_confine=str(error))
-            startup.become_child(own, setups, os.fsdecode(scratch))
+            startup.become_child(own, setups, os.fsdecode(scratch), is_confined=True)
         for pipe in pipes:
             os.close(pipe)
 

@@ -16,7 +16,7 @@ import psutil
 import autograder
 import boostlab
 from autograder.errors import UserError
-from autograder.sandbox import wire
+from autograder.sandbox import variables, wire
 from autograder.sandbox.requests import Hello, Startup
 
 _BOOT = """
@@ -26,34 +26,21 @@ with open(sys.argv[1], "rb") as file:
     sys.path[:], module, startup = json.load(file)
 importlib.import_module(module).main(startup)
 """
-_PASSED_ON = (
-    "HOME",
-    "USERPROFILE",
-    "SYSTEMROOT",
-    "XDG_CACHE_HOME",
-    "MPLCONFIGDIR",
-    "LD_LIBRARY_PATH",
-    "OPENBLAS_",
-)
-_ALWAYS = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "MPLBACKEND": "agg",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-}
+_MEMORY_FIELDS = (b"VmHWM", b"RssFile", b"VmSwap")
 
 
 class CannotConfine(UserError):
-    WAYS_OUT = (
-        "Grade on Linux: in WSL2, or in the container that the Dockerfile builds. Or add {trust} "
-        "to run their code with your own rights, in separate processes with limits."
+    ON_LINUX = (
+        "Use a kernel with Landlock (Ubuntu 22.04, Debian 12, RHEL 9.6 or later; not gVisor), or "
+        "grade as root in the container that the Dockerfile builds, which needs none."
     )
+    ELSEWHERE = "Grade on Linux: in WSL2, or in the container that the Dockerfile builds."
+    TRUST = "to run their code with your own rights, in separate processes with limits."
 
     def __init__(self, cause: str, trust: str = "--trust") -> None:
         super().__init__(cause, trust)
-        self.cause, self.remedy = cause, self.WAYS_OUT.format(trust=trust)
+        where = self.ON_LINUX if sys.platform == "linux" else self.ELSEWHERE
+        self.cause, self.remedy = cause, f"{where} Or add {trust} {self.TRUST}"
 
     def __str__(self) -> str:
         return f"Cannot confine students' code here: {self.cause}.\n{self.remedy}"
@@ -72,9 +59,12 @@ class Handle:
     def threads(self) -> int:
         return self.process.num_threads()
 
-    def is_over_memory(self) -> bool:
-        """For systems that do not refuse the memory themselves."""
-        return False
+    def memory(self) -> int:
+        """Bytes in use. Linux and Windows keep the peak, so it does not matter when we look."""
+        if psutil.LINUX and (peak := _peak_on_linux(self.process.pid)):
+            return peak
+        about = self.process.memory_info()
+        return getattr(about, "peak_wset", about.rss)
 
     def wants_a_processor(self) -> bool:
         """Only Linux tells a child that is kept waiting from one that waits."""
@@ -124,7 +114,6 @@ class Launcher:
         boot = [[*homes, *sys.path], f"{__package__}.{module}", msgspec.to_builtins(self.startup)]
         with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as file:
             json.dump(boot, file)
-        inherited = {k: v for k, v in os.environ.items() if k.startswith(_PASSED_ON)}
         with (self.folder / "log").open("ab") as log:
             return subprocess.Popen(
                 [sys.executable, "-P", "-s", "-c", _BOOT, file.name],
@@ -132,7 +121,7 @@ class Launcher:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 cwd=self.folder,
-                env=inherited | _ALWAYS,
+                env=variables.for_loading(),
                 pass_fds=keep,
                 start_new_session=True,
             )
@@ -149,6 +138,21 @@ class Launcher:
         if hello.cannot_start:
             raise UserError(hello.cannot_start)
         return hello.pid
+
+
+def _peak_on_linux(pid: int) -> int:
+    """Without the pages of files, such as a library's code: the system can drop those at will."""
+    try:
+        status = Path(f"/proc/{pid}/status").read_bytes()
+    except OSError:  # it has ended
+        return 0
+    peak, of_files, swapped = (_kilobytes(status, name) for name in _MEMORY_FIELDS)
+    return 1024 * (peak - of_files + swapped) if peak else 0
+
+
+def _kilobytes(status: bytes, field: bytes) -> int:
+    _, _, rest = status.partition(b"\n" + field + b":")
+    return int(rest.split(maxsplit=1)[0]) if rest else 0
 
 
 def channel_of(python: subprocess.Popen) -> wire.Channel:

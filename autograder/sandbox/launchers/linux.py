@@ -7,6 +7,7 @@ import mmap
 import os
 import pwd
 import signal
+import socket
 import sys
 import tempfile
 import termios
@@ -26,7 +27,10 @@ _CAPABILITY_VERSION = 0x20080522
 _FILE_CAPABILITIES = 0b110  # to pass file modes, within what Landlock grants
 _FIRST_UID = 50_000
 
-# Anything else is refused: sockets, programs, signals, modes, owners, times, shared memory.
+# Facts about the machine. Never all of /proc, which has other processes' command lines.
+_IN_PROC = ("/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
+
+# Anything else is refused: new sockets, programs, signals, modes, owners, times, shared memory.
 ALLOWED = """
     read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
@@ -37,6 +41,8 @@ ALLOWED = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     poll ppoll select pselect6 getrandom uname sysinfo getrlimit
+    epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2 eventfd eventfd2
+    recvfrom getsockname shutdown
     getpid getppid gettid getuid geteuid getgid getegid getgroups exit exit_group
 """
 
@@ -53,7 +59,7 @@ class Confinement:
         self.readable = {path: _to_read(Path(path)) for path in given.readable}
         self.libc = ctypes.CDLL(None, use_errno=True)
         self.filter = _system_call_filter()
-        with suppress(AttributeError):  # glibc would set aside 64 MB of the limit for each thread
+        with suppress(AttributeError):  # glibc would set aside 64 MB for each thread
             self.libc.mallopt(_M_ARENA_MAX, 1)
         try:
             ctypes.set_errno(0)
@@ -89,6 +95,9 @@ class Confinement:
                 rules.allow(path, rules=rights)
             except (FileNotFoundError, PermissionError):
                 continue
+        for path in filter(os.path.exists, _IN_PROC):
+            os.open(path, os.O_PATH)  # unless it is open, the kernel may forget it, and its rule
+            rules.allow(path, rules=_to_read(Path(path)))
         rules.allow(*self.given.listable, rules=FSAccess.READ_DIR)
         rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
         rules.allow(scratch)
@@ -168,8 +177,15 @@ def _system_call_filter() -> bytes:
             allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
-    # SQLite insists on locking its file. A child is one process, so it is told that it has.
-    rules.add_rule(seccomp.ERRNO(0), "fcntl", seccomp.Arg(1, seccomp.EQ, fcntl.F_SETLK))
+    allow("fcntl", seccomp.Arg(1, seccomp.EQ, fcntl.F_GETLK))
+    # Databases insist on locking their files. A child is one process, so it is told that it has.
+    rules.add_rule(seccomp.ERRNO(0), "flock")
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        rules.add_rule(seccomp.ERRNO(0), "fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    # asyncio wakes itself through a pair of sockets. A pair of streams reaches nothing else.
+    is_local = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
+    allow("socketpair", is_local, seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    allow("sendto", seccomp.Arg(4, seccomp.EQ, 0))  # without an address
     for request in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))
     with tempfile.TemporaryFile() as file:

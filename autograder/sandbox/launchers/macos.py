@@ -35,7 +35,10 @@ def profile(readable: list[Path], closed: list[Path]) -> str:
 
 def confine(profile: str, scratch: str) -> None:
     """Raises OSError with the cause."""
-    whole = f"{profile}\n(allow file-read* file-write* {_subpath(scratch)})"
+    # OpenMP does not start unless it can register itself in shared memory of this name.
+    openmp = f'(ipc-posix-name-regex #"^/__KMP_REGISTERED_LIB_{os.getpid()}(_[0-9]+)?$")'
+    own = [f"(allow file-read* file-write* {_subpath(scratch)})", f"(allow ipc-posix-shm {openmp})"]
+    whole = "\n".join([profile, *own])
     system, problem = ctypes.CDLL(None), ctypes.c_char_p()
     if not hasattr(system, "sandbox_init"):
         raise OSError("this system has no Seatbelt")

@@ -26,7 +26,7 @@ def main(fields: dict[str, Any]) -> NoReturn:
             macos.confine(given.profile, scratch)
         except OSError as error:
             startup.refuse(channel, cannot_confine=str(error))
-    startup.become_child(channel, setups, scratch)
+    startup.become_child(channel, setups, scratch, is_confined=bool(given.profile))
 
 
 def _end_with_the_judge(pid: int) -> None:

@@ -28,7 +28,7 @@ class NewProcess(Launcher):
         try:
             with suppress(OSError):  # if it has ended, its greeting says why
                 channel.send(wire.RUN, os.fsencode(scratch))
-            return _Handle(self.greet(channel), python, self.startup.memory_mb)
+            return _Handle(self.greet(channel), python)
         except BaseException:
             _end(python)
             raise
@@ -50,13 +50,9 @@ class Seatbelt(NewProcess):
 class _Handle(Handle):
     """In a virtual environment on Windows, `python` only starts the process that has `pid`."""
 
-    def __init__(self, pid: int, python: subprocess.Popen, memory_mb: float) -> None:
+    def __init__(self, pid: int, python: subprocess.Popen) -> None:
         super().__init__(pid, channel_of(python))
         self.python = python
-        self.most_memory = self.process.memory_info().rss + memory_mb * 2**20
-
-    def is_over_memory(self) -> bool:
-        return self.process.memory_info().rss > self.most_memory
 
     def kill(self) -> None:
         _kill_family(self.python)

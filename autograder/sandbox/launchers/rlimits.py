@@ -4,7 +4,11 @@ import sys
 
 import psutil
 
-MAX_OPEN_FILES = 48
+MAX_OPEN_FILES = 256
+# The watchdog counts the memory that is used. Libraries reserve far more, and never touch it.
+# These only refuse at once what is out of all proportion.
+SPARE_WRITABLE_MB = 6 * 1024
+SPARE_ADDRESSES_MB = 64 * 1024
 
 
 def apply(memory_mb: float, disk_mb: float) -> None:
@@ -17,8 +21,10 @@ def apply(memory_mb: float, disk_mb: float) -> None:
         resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
         resource.RLIMIT_CORE: 0,
     }
-    if sys.platform == "linux":  # macOS takes no notice of this one
-        limits[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + int(memory_mb * 2**20)
+    if sys.platform == "linux":  # macOS takes no notice of these
+        now = psutil.Process().memory_info()
+        limits[resource.RLIMIT_DATA] = now.data + int((memory_mb + SPARE_WRITABLE_MB) * 2**20)
+        limits[resource.RLIMIT_AS] = now.vms + int((memory_mb + SPARE_ADDRESSES_MB) * 2**20)
     for limit, value in limits.items():
         hard = resource.getrlimit(limit)[1]
         most = value if hard == resource.RLIM_INFINITY else min(value, hard)
