@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from .clock import OUT_OF_TIME, Clock, Stop
-from .values import Driver, NewAxes, Seeds, pack, unpack
+from .values import Driver, NewAxes, Seeds, Whole, pack, unpack
 from .values.forms import Results, unpack_result
 
 OUT_OF_MEMORY = "ran out of memory"
@@ -80,6 +80,10 @@ def unpacked(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _call(function: Callable, args: list) -> Any:
+    if args and isinstance(args[0], Whole):
+        from .values import plots  # matplotlib is slow to import, and the judge does not need it
+
+        return plots.watched(partial(_call, function), args[1:])
     if args and isinstance(args[0], Driver):
         return _call(partial(_defined(args[0]), function), args[1:])
     for i, arg in enumerate(args):

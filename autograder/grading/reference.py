@@ -72,7 +72,9 @@ class Reference:
 def _plain_input(cases: Cases) -> list:
     """Typical arguments, if it is a function that is checked on plain values."""
     for case in cases.cases:
-        if not case.driver and not any(isinstance(a, NewAxes | Seeds) for a in unpack(case.args)):
+        if case.driver or case.kind.sees_whole:  # such a case says nothing of shapes
+            continue
+        if not any(isinstance(arg, NewAxes | Seeds) for arg in unpack(case.args)):
             return case.args
     return []
 
