@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator
 
+from autograder import solutions
 from autograder.assignment import Assignment
 from autograder.audit.mutants import mutants
 from autograder.cases.answers import Answer
 from autograder.cases.catalogue import Exercise
+
+
+def in_files(assignment: Assignment) -> list[str]:
+    """The exercises whose solutions are in solutions/, and not only in a notebook."""
+    defined = solutions.read(assignment.solution_folder, assignment.root).answers
+    return [name for name in assignment.exercises if name in defined]
 
 
 def mistakes(assignment: Assignment) -> Iterator[Answer]:
@@ -15,6 +22,6 @@ def mistakes(assignment: Assignment) -> Iterator[Answer]:
 
 
 def mutated(assignment: Assignment) -> Iterator[Answer]:
-    for name in assignment.exercises:
-        for change, code in dict.fromkeys(mutants(assignment.solution(name))):
-            yield Answer("mutant", name, change, code)
+    for name in in_files(assignment):
+        for mutant in {each.code: each for each in mutants(assignment.solution(name))}.values():
+            yield Answer("mutant", name, "  =>  ".join(mutant.change), mutant.code)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder import importing, pool, progress
 from autograder.assignment import Assignment
-from autograder.audit.answers import mistakes, mutated
+from autograder.audit.answers import in_files, mistakes, mutated
 from autograder.cases import refresh, store
 from autograder.cases.answers import Answer, written
 from autograder.grading.judge import Judge
@@ -29,6 +29,14 @@ class Audited:
     problem: str
     lost: float  # points
     lost_in_check: float = 0  # on the public cases
+
+
+def has_answers(assignment: Assignment, exercise: str | None) -> bool:
+    """Whether there are solutions, checks or answers in files, from which to make the table."""
+    names = in_files(assignment)
+    names += [name for name in assignment.exercises if (assignment.checks / f"{name}.py").exists()]
+    names += [each.exercise for kind in ("right", "wrong") for each in written(assignment, kind)]
+    return exercise in names if exercise else bool(names)
 
 
 def audit(
@@ -53,7 +61,7 @@ def audit(
             seed, chunk = trials[number]
             return assignment.root, assignment.name, folders[seed], seed, chunk
 
-        with pool.local_workers(len(trials), jobs) as workers:
+        with pool.local_workers(len(trials) or 1, jobs) as workers:
             finished = workers.finished(_try, range(len(trials)), arguments)
             done = {n: f.result() for n, f in progress.bar(finished, "Auditing", len(trials))}
     findings = [finding for number in sorted(done) for finding in done[number]]
@@ -78,7 +86,7 @@ def solved_with(assignment: Assignment, answer: Answer) -> Program:
 
 
 @cache
-def _judge(root: Path, name: str) -> Judge:
+def judge_of(root: Path, name: str) -> Judge:
     assignment = Assignment.at(root, name)
     cases = store.read(assignment, assignment.hidden_cases)
     return Judge(assignment, cases, Sandbox.for_own_code(assignment), shrink=False)
@@ -90,7 +98,7 @@ def _cases(assignment: Assignment, folder: Path) -> dict[str, Cases]:
 
 
 def _try(root: Path, name: str, cases: Path, seed: int | str, chunk: list[Answer]) -> list[Audited]:
-    judge, findings = _judge(root, name), []
+    judge, findings = judge_of(root, name), []
     judge.use(_cases(judge.assignment, cases))
     for answer in chunk:
         program = solved_with(judge.assignment, answer)

@@ -1,0 +1,140 @@
+"""Show that a surviving mutant is wrong, by an input or a variable on which it differs."""
+
+import inspect
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.audit import probe
+from autograder.audit.trials import Edit, Run, Trials
+from autograder.grading.runner import Runner
+from autograder.sandbox import wire
+from autograder.sandbox.requests import Step
+from boostlab.calls import unpacked
+from boostlab.statements import statements
+from boostlab.values import pack
+
+_NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
+_LOAD = f"""
+_probe = {{}}
+exec({inspect.getsource(probe)!r}, _probe)
+_probe["names"] = globals()
+def _ask(name, *args):
+    return _probe[name](*args)
+"""
+
+
+@dataclass(frozen=True)
+class Difference:
+    subject: str  # a call, or a variable
+    solution: str  # as in "gives 3"
+    mutant: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    differences: list[Difference | None]  # for each mutant
+    arguments: list[str] | None = None  # code that draws each, if the tests call the function
+    compared: int = 0  # inputs or variables on which the solution gives a result
+    is_class: bool = False
+
+    @property
+    def inputs(self) -> str:
+        return _lambda(self.arguments or []) if self.arguments is not None else "..."
+
+
+def gather(trials: Trials, index: int, function: str, mutants: list[Edit]) -> Evidence:
+    """For the mutants of one function in cell `index`, or else of its other statements."""
+    if not function:
+        asked: list[Any] = [["variable", name] for name in _tested_variables(trials, index)]
+        return _compare(trials, index, asked, mutants, None)
+    found = Evidence([None] * len(mutants))
+    is_class = bool(re.search(rf"(?m)^class {function}\b", trials.notebook.code[index]))
+    for arguments in _guesses(trials, index, function):
+        if "..." in (inputs := _lambda(arguments)) or is_class:
+            return Evidence(found.differences, arguments, is_class=is_class)
+        asked = [["result", function, inputs, seed] for seed in range(probe.DRAWS)]
+        found = _compare(trials, index, asked, mutants, arguments)
+        if found.compared:
+            break
+    return found
+
+
+def _lambda(arguments: list[str]) -> str:
+    return f"lambda rng, n: ({', '.join(arguments)}{',' * (len(arguments) == 1)})"
+
+
+def _tested_variables(trials: Trials, index: int) -> list[str]:
+    """Another variable of the solution's may differ, as no student is asked for it."""
+    found = statements(trials.notebook.cells[index][0].source)
+    own = {name for s in found if s.kind != "import" for name in (s.sets | s.changes) - s.defines}
+    tests = [question.test for question in trials.tests_below(index)[:1]]
+    return sorted(own & {name for test in tests for s in statements(test) for name in s.reads})
+
+
+def _guesses(trials: Trials, index: int, function: str) -> list[list[str]]:
+    """Ways to draw arguments like those that the cells below give, the boldest first."""
+
+    def watch(run: Run) -> list[Any]:
+        step = Step("", 1, f"{_LOAD}_ask('watch', {function!r})")
+        run.runner.steps.insert(run.position(index) + 1, step)
+        run.runner.run_until(len(run.runner.steps))
+        return _ask(run.runner, [["arguments", True], ["arguments", False]])
+
+    found = trials.run(None, watch)
+    return [list(arguments) for arguments in found if arguments is not None]
+
+
+def _compare(
+    trials: Trials, index: int, asked: list[Any], mutants: list[Edit], arguments: list[str] | None
+) -> Evidence:
+    """An input on which the solution raises is not one that students must handle."""
+    first, again = (_answers(trials, index, None, asked) for _ in range(2))
+    valid = [
+        (question, answer)
+        for question, answer, repeated in zip(asked, first, again)
+        if answer and list(answer) == list(repeated or ()) and not _is_no_result(answer[1])
+    ]
+    differences: list[Difference | None] = []
+    for mutant in mutants:
+        answers = _answers(trials, index, mutant, [question for question, _ in valid])
+        differing = (
+            Difference(ours[0], ours[1], theirs[1])
+            for (_, ours), theirs in zip(valid, answers)
+            if theirs and not _is_same(ours[1], theirs[1])
+        )
+        differences.append(next(differing, None))
+    return Evidence(differences, arguments, len(valid))
+
+
+def _is_no_result(text: str) -> bool:
+    return text.startswith("raises") or text in ("gives nan", "is not defined")
+
+
+def _answers(trials: Trials, index: int, edit: Edit | None, asked: list[Any]) -> list[Any]:
+    """As things stand at the first test below the cell."""
+
+    def ask(run: Run) -> list[Any]:
+        tests = trials.tests_below(index)
+        end = run.position(tests[0].index) if tests else len(run.runner.steps)
+        run.runner.steps.insert(end, Step("", 1, _LOAD))
+        run.runner.run_until(end + 1)
+        return _ask(run.runner, asked)
+
+    return trials.run(edit, ask) if asked else []
+
+
+def _ask(runner: Runner, asked: list[Any]) -> list[Any]:
+    """Each is the name of a function in probe.py, and its arguments. A failure gives None."""
+    inputs = wire.encode_text([pack(question) for question in asked])
+    outcomes = unpacked(runner.call("_ask", inputs, len(asked), runner.limit()))
+    return [None if outcome.error else outcome.value for outcome in outcomes]
+
+
+def _is_same(one: str, other: str) -> bool:
+    """Numbers may differ by rounding, and 2 is 2.0."""
+    ours, theirs = _NUMBER.split(one), _NUMBER.split(other)
+    words = [[part.replace(" ", "") for part in parts[::2]] for parts in (ours, theirs)]
+    numbers = zip(map(float, ours[1::2]), map(float, theirs[1::2]))
+    return words[0] == words[1] and all(math.isclose(a, b, abs_tol=1e-12) for a, b in numbers)
