@@ -97,6 +97,13 @@ def test_a_changed_item_changes_all_who_have_it_unless_formgrader_has_marked_the
     assert marks(desk)["ann"] == 7
 
 
+def test_undoing_a_new_item_takes_no_later_mark_with_it(desk):
+    step = desk.set_item("kim", "essay", "Fair.", "3")
+    desk.mark("lee", "essay", seen(desk, "bo"), items=[step.changes[0].subject.item])
+    with pytest.raises(UserError, match="marks rest on this item"):
+        desk.undo("kim", step.id)
+
+
 def test_a_changed_item_does_not_make_a_mark_count_for_a_new_answer(desk, root):
     item = new_item(desk, "Fair.", 3)
     desk.mark("kim", "essay", seen(desk, "bo"), items=[item.id])

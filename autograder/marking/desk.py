@@ -27,6 +27,7 @@ from autograder.sheet import number
 
 PAUSE = 0.3  # seconds from a decision until the pages are written
 REST = 4  # times as long as writing them took, in which the folder is left to the markers
+LONGEST_REST = 15  # seconds
 MOST_SCORED = 12  # attempts of one student
 MAX_WORDS = 1_000  # characters of a rubric item
 
@@ -99,7 +100,7 @@ class Desk:
             self._after_kill.tell(after_kill.FRESH)
             self._due = None
         finally:
-            self._rested = time.monotonic() + REST * (time.monotonic() - start)
+            self._rested = time.monotonic() + min(LONGEST_REST, REST * (time.monotonic() - start))
             if self._due is not None:  # it failed, so it is tried again
                 self._due = self._rested + 10 * PAUSE
 

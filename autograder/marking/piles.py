@@ -28,7 +28,7 @@ class Response:
     @classmethod
     def of(cls, standing: Standing, question: Question, places: Comments) -> "Response":
         final, name = standing.final, question.name
-        verdict = next((each for each in standing.result.exercises if each.name == name), None)
+        verdict = _verdict(standing, name)
         hold = next((h for h in final.holds if h.question == name and not h.cause.is_shared), None)
         comment = places.among(question, final.comments)
         return cls(standing, question, verdict, final.decided.get(name), comment, hold)
@@ -88,16 +88,21 @@ def responses(
     standings: Iterable[Standing], question: Question, places: Comments
 ) -> list[Response]:
     """Those that a person marks, or may want to review."""
-    found = [Response.of(each, question, places) for each in standings if _can_be_marked(each)]
-    return [
-        response
-        for response in found
-        if response.verdict
-        if response.verdict.status in ("by hand", "failed")
-        or response.verdict.flag
-        or response.hold
-        or response.mark
-    ]
+    worth_a_look = (each for each in standings if _is_worth_a_look(each, question.name))
+    return [Response.of(each, question, places) for each in worth_a_look if _can_be_marked(each)]
+
+
+def _is_worth_a_look(standing: Standing, question: str) -> bool:
+    final, verdict = standing.final, _verdict(standing, question)
+    if not verdict:
+        return False
+    is_held = any(hold.question == question for hold in final.holds)
+    is_for_people = verdict.status in ("by hand", "failed") or bool(verdict.flag)
+    return is_for_people or is_held or question in final.decided
+
+
+def _verdict(standing: Standing, question: str) -> Verdict | None:
+    return next((each for each in standing.result.exercises if each.name == question), None)
 
 
 def piles(found: Iterable[Response]) -> list[list[Response]]:

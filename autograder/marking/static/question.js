@@ -167,8 +167,8 @@ function mark(given, marked = view) {
       Object.assign(marked, pile.saving > 1 ? { seen: reply.marked.seen } : reply.marked);
       Object.keys(marked.seen).forEach((student) => (reply.marked.isOpen ? open.add(student) : open.delete(student)));
     } catch (error) {
-      if (view === marked) setTimeout(() => show(pile));
-      throw error;
+      if (view === marked || !$("#finished").hidden) setTimeout(() => show(pile));
+      throw given.comment ? new Error(`${error.message}\nYour comment was: ${given.comment}`) : error;
     } finally {
       pile.saving -= 1;
       drawMark();

@@ -143,6 +143,8 @@ def undo(book: Book, assignment: Assignment, undone: str, marker: str) -> Step:
         subject, latest = change.subject, step.decided.decision(change.subject)
         if subject.question not in (*step.decided.questions, TOTAL):
             step.notes.append(f"Not undone, as the question is gone: {subject}")
+        elif not change.before and history.holders(subject):
+            step.notes.append(f"Not undone, as marks rest on this item now: {latest}")
         elif latest.is_same(history.up_to_date(subject.question, change.after)):
             step.put(subject, change.before)
         else:
