@@ -20,6 +20,14 @@ for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):  # the commands under tes
     os.environ.pop(name, None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """xdist's workers share it, as graders do."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    os.environ["BOOSTLAB_CACHE"] = str(shared / "cache")
+
+
 @pytest.fixture(scope="session")
 def judge():
     judge = Judge(LAB, store.read(LAB, LAB.hidden_cases), Sandbox(LAB, trust=TRUST))

@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -163,7 +164,8 @@ def test_an_error_in_a_cell_run_as_written_has_its_own_line(judge):
         (around(first_line("sns.set()"), ["import no_seaborn as sns"]), "no_seaborn"),
         (around(first_line("from no_scipy.special import logit")), "no_scipy"),
         (around(USES_HALF, ["from helpers import *"]), "helpers"),
-        (around(first_line("np.mat([1])")), "numpy with `mat`"),
+        (around(first_line("np.mat([1])")), ""),  # the lab demands numpy 2
+        (around(first_line("np.trapz([1])")), "" if hasattr(np, "trapz") else "numpy with `trapz`"),
         (around(WRONG, ["import no_seaborn"]), ""),
         (around(first_line("np.matt([1])")), ""),
         (around(first_line("import numpy.nothing")), ""),

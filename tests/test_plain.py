@@ -422,16 +422,6 @@ def test_an_error_that_only_looks_like_a_refusal_holds_nobody(plain, line):
     assert lost(marked(plain, work(count=f"!pip install numpy\n{line}"))) == {"on_count": 2}
 
 
-def test_a_test_that_confinement_keeps_the_solutions_from_passing_holds_the_student(tmp_path):
-    cells = [given("fetch", "!echo 3 > three.txt\nseen = [open('three.txt').read()]")]
-    cells += [given("later", "seen = globals().get('seen', [])"), answer("n", "n = len(seen)")]
-    cells += [asserts("on_n", 1, "assert n == 1"), asserts("on_kind", 1, "assert type(n) is int")]
-    notebook = as_notebook(cells)
-    with course(tmp_path, {"fetches": (notebook, notebook)}) as judge:
-        verdicts = marked(judge, notebook, "fetches")
-    assert [name for name, verdict in verdicts.items() if verdict.doubt] == ["on_n"]
-
-
 def test_the_solutions_cannot_be_read(plain):
     source = plain.assignment.source / "basics.ipynb"
     verdict = marked(plain, work(count=f"open({str(source)!r})\ncount = 3"))["on_count"]

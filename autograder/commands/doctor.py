@@ -1,4 +1,4 @@
-"""`boostlab doctor`: what stands in the way of grading here, and the remedy. It changes nothing."""
+"""`boostlab doctor`: what stands in the way of grading here, and the remedy. It mends nothing."""
 
 import csv
 import importlib.util
@@ -18,6 +18,7 @@ from autograder.cases import store
 from autograder.course import BUILT_IN, CONFIG, Course, root_here
 from autograder.errors import UserError
 from autograder.marks.folder import ResultsFolder
+from autograder.release import proof
 from autograder.reports.pages import counted
 from autograder.sandbox import preloading
 from autograder.sandbox.client import Sandbox
@@ -52,8 +53,11 @@ def examine() -> Sections:
     state = list(_course(course)) if root else [Finding("None here, so the built-in lab is used.")]
     for assignment in course.assignments.values():
         try:
-            state.append(_release(assignment))
+            assignment.autograding.require_honoured(assignment.name)
+            state.append(release := _release(assignment))
             libraries += _libraries(assignment)
+            if release.label != "FAULT" and not faults(sections):
+                state.append(_control(assignment))
         except UserError as error:
             state.append(Finding(f"{assignment.name} cannot be graded.", str(error)))
     return sections | {"Libraries": libraries, "Course": state}
@@ -78,9 +82,9 @@ def _confinement(root: Path | None) -> Iterator[Finding]:
     """On the built-in lab, which works whatever state the course is in."""
     try:
         with closing(Sandbox(Course(BUILT_IN).assignment("adaboost"), filter(None, [root]))) as box:
-            proof = box.findings
+            findings = box.findings
             yield Finding(f"A child is {box.launcher.description}.")
-            yield from (Finding(f"It {each.text}.") for each in proof if each.is_right)
+            yield from (Finding(f"It {each.text}.") for each in findings if each.is_right)
             box.require_proof()
     except CannotConfine as error:
         yield Finding(f"Students' code cannot be confined: {error.cause}.", error.remedy)
@@ -124,6 +128,13 @@ def _release(assignment: Assignment) -> Finding:
     if released and not kit.items() <= released.items():
         return Finding(f"{name} was released by another boostlab.", remedy, stops_grading=False)
     return Finding(f"{name} is released, and its cases are fresh.")
+
+
+def _control(assignment: Assignment) -> Finding:
+    if not (failures := proof.failed_by_the_solutions(assignment)):
+        return Finding(f"The solutions of {assignment.name} pass here as a student's work.")
+    remedy = "\n".join([*failures, proof.IF_THEY_FAIL])
+    return Finding(f"The solutions of {assignment.name} fail here as a student's work.", remedy)
 
 
 def _course(course: Course) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -14,16 +15,14 @@ from autograder.errors import UserError
 from autograder.grading import one_student
 from autograder.grading.job import Context, Grader
 from autograder.intake.names import printable_lines
-from autograder.marks.final import hold_of
 from autograder.marks.result import Result
-from autograder.release import proof
 from boostlab import display
 
 
-def results(result: Result, visibility: str) -> dict[str, Any]:
+def results(result: Result, visibility: str, accepted: Collection[str] = ()) -> dict[str, Any]:
     """The content of results.json. All text is shown as text; the default would render HTML."""
     marked = [verdict for verdict in result.exercises if verdict.status != "by hand"]
-    held = [v for v in marked if hold_of(v)]
+    held = one_student.holds(result, frozenset(accepted))
     marked = [replace(v, score=0.0, status="failed") if v.disputed else v for v in marked]
     tests: list[dict[str, Any]] = [
         {
@@ -43,8 +42,9 @@ def results(result: Result, visibility: str) -> dict[str, Any]:
     ]
     lines += [f"{v.name}: {display.score(v)}" for v in result.exercises if v.status == "by hand"]
     if held:
-        names = ", ".join(v.name + (f" (needs {v.lacks})" if v.lacks else "") for v in held)
-        lines.insert(0, f"NOT FINAL: a person must look at {names}. Tell your instructor.")
+        lines.insert(
+            0, f"NOT FINAL: a person must look at {', '.join(held)}. Tell your instructor."
+        )
     if result.score is None:
         lines = [
             f"NOT GRADED: {result.message}.",
@@ -69,25 +69,29 @@ def grade(root: Path) -> None:
     out.unlink(missing_ok=True)
     course = Course(root / "source" / "course")
     result = one_student.grade(course, course.assignment(), root / "submission")
-    print(printable_lines("\n".join(result.flags)))  # only staff see this
+    holds = [hold.detail for hold in one_student.holds(result, frozenset()).values()]
+    print(printable_lines("\n".join([*holds, *result.flags])))  # only staff see this
     if result.status == "error":
         raise UserError(result.message)
-    content = results(result, **json.loads((root / "source" / "options.json").read_bytes()))
+    content = results(result, **_options(root))
     content["execution_time"] = round(time.monotonic() - start)
     files.write(out, json.dumps(content, indent=1))
 
 
 def prove(root: Path) -> None:
-    """An image in which the solutions lose marks must not be built."""
+    """An image in which the solutions fail a test that nobody has accepted must not be built."""
     assignment = Course(root / "source" / "course").assignment()
     context = Context(assignment.root, assignment.name, assignment.hidden_cases, ())
     with closing(Grader(context)) as grader:
-        for verdict in proof.verdicts(grader.start(), assignment.source):
-            if verdict.status not in ("passed", "by hand"):
-                raise UserError(
-                    f"The solutions do not get full marks here.\n{display.text(verdict)}"
-                )
+        failures = grader.start().solutions_fail()
+    accepted = _options(root).get("accepted", ())
+    if lines := [f"{name}: {error}" for name, error in failures.items() if name not in accepted]:
+        raise UserError("\n".join(["The solutions do not get full marks here.", *lines]))
     print("The solutions pass every check.")
+
+
+def _options(root: Path) -> dict[str, Any]:
+    return json.loads((root / "source" / "options.json").read_bytes())
 
 
 if __name__ == "__main__":

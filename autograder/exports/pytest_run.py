@@ -13,8 +13,8 @@ from autograder.cases import store
 from autograder.course import Course
 from autograder.grading import one_student
 from autograder.intake.names import printable_lines
-from autograder.marks.final import hold_of
 from autograder.marks.result import Result
+from autograder.nbgrader import accepted
 from autograder.notebook.source import Question
 from boostlab import display
 
@@ -39,6 +39,8 @@ class Plugin:
     def __init__(self, assignment: Assignment, result: Result) -> None:
         self.assignment, self.result = assignment, result
         self.cases = store.read(assignment, assignment.hidden_cases)
+        settled = accepted.tests_of(assignment) if result.solutions_fail else frozenset()
+        self.holds = one_student.holds(result, settled)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         if extra := config.option.file_or_dir:
@@ -78,15 +80,13 @@ class QuestionNode(pytest.Collector):
         if self.question.test or not titles:
             titles.append("Earns its points")
         for title in titles:
-            yield CheckItem.from_parent(
-                self, name=title, exercise=self.name, result=self.plugin.result
-            )
+            yield CheckItem.from_parent(self, name=title, exercise=self.name, plugin=self.plugin)
 
 
 class CheckItem(pytest.Item):
-    def __init__(self, exercise: str, result: Result, **node: Any) -> None:
+    def __init__(self, exercise: str, plugin: Plugin, **node: Any) -> None:
         super().__init__(**node)
-        self.exercise, self.result = exercise, result
+        self.exercise, self.result, self.holds = exercise, plugin.result, plugin.holds
 
     def setup(self) -> None:
         """To pytest, work that has no mark is an error and not a failure."""
@@ -98,7 +98,7 @@ class CheckItem(pytest.Item):
         self.user_properties += [("score", verdict.score), ("max_score", verdict.max_score)]
         if verdict.status == "by hand":
             pytest.skip("marked by hand")
-        if hold := hold_of(verdict):
+        if hold := self.holds.get(self.exercise):
             pytest.fail(printable_lines(f"Held for a person: {hold.detail}"), pytrace=False)
         if not verdict.checks.get(self.name, verdict.status == "passed"):
             pytest.fail(printable_lines(display.text(verdict)), pytrace=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from autograder.assignment import Assignment
 from autograder.grading import lacks, remarks, ways
@@ -63,6 +63,7 @@ class Exercises:
         self.assignment, self.alignment, self.program = assignment, alignment, alignment.program
         self.execution, self.inputs = execution, inputs
         self.definitions = Runner(self._setting(requests.Reset(alignment.notebook.name)))
+        self.runners = [self.definitions]  # that have been needed
         self.slow: set[tuple[bool, str]] = set()  # code that hit a limit, as written or not
         self.failures: list[MarkedRun] = []
 
@@ -70,7 +71,8 @@ class Exercises:
     def as_written(self) -> Runner:
         setup = requests.Step("the setup cell", 1, self.alignment.notebook.setup, is_ours=True)
         steps = [setup, *map(cell_step, self.alignment.written.cells)]
-        return Runner(self._setting(requests.OpenShell()), steps)
+        self.runners.append(Runner(self._setting(requests.OpenShell()), steps))
+        return self.runners[-1]
 
     def _setting(self, start: requests.Reset | requests.OpenShell) -> Setting:
         seconds = self.execution.sandbox.limits.seconds
@@ -79,12 +81,13 @@ class Exercises:
     def mark(self, question: Question, cases: Cases, failed: set[str]) -> Observed:
         name, best = question.name, self._best(question, cases, failed)
         outcomes = best.marking.outcomes if best else []
+        observed = partial(Observed, runners=tuple(self.runners))
         if not best or self._is_not_started(best):
             problem = (
                 "" if name in self.program.answers else f"No definition of `{name}` was found."
             )
             verdict = not_started(name, question.points, problem)
-            return Observed(verdict, outcomes, self.program, [name])
+            return observed(verdict, outcomes, self.program, [name])
         verdict, plan = best.verdict, best.plan
         if verdict.status == "not started":  # yet the answer is more than its stub
             verdict.status, verdict.hint = "failed", RAISE_LEFT
@@ -94,11 +97,11 @@ class Exercises:
         remarks.on_stopped(verdict, plan.program, plan.statements, self.definitions.stopped)
         remarks.on_code(verdict, self.assignment, self.alignment, plan.program, cases.params)
         if best.marking.passed:
-            return Observed(verdict, outcomes, self.program, [name])
+            return observed(verdict, outcomes, self.program, [name])
         self.failures.append(best)
         used = self._stand_ins(Replaced.FAILED, plan.program, name, failed)
         raised = bool(used) and self._stand_ins_raise(best, used)
-        return Observed(verdict, outcomes, self.program, [name], used, raised)
+        return observed(verdict, outcomes, self.program, [name], used, raised)
 
     def passes_with(self, cases: Cases, stand_ins: frozenset[str]) -> bool:
         plan = Plan(cases.name, False, StandIns(stand_ins), self.program)

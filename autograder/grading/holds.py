@@ -2,18 +2,21 @@
 
 import ast
 import importlib.util
+import math
 import re
 import sys
 from collections.abc import Iterable
 from functools import cached_property
 
-from autograder.grading import lacks
+from autograder.grading import lacks, obstacles
 from autograder.grading.control import Control
 from autograder.grading.exercises import Exercises
+from autograder.grading.notebook_runs import Baseline
 from autograder.grading.observed import Observed
 from autograder.grading.runner import Runner
 from autograder.sandbox.requests import Step
 from boostlab.calls import Outcome
+from boostlab.environment import requirements
 from boostlab.statements import Statement
 from boostlab.verdict import Verdict
 
@@ -28,35 +31,62 @@ class Holds:
         self.exercises, self.control = exercises, control
         self.alignment, self.program = exercises.alignment, exercises.program
         self._import_outcomes: dict[int, Outcome] = {}  # by statement
+        self._flagged: set[str] = set()
 
     def finish(self, observed: Observed) -> Verdict:
         """Every check and every plain test ends here, and no hold is made anywhere else."""
         verdict = observed.verdict
+        self._flag_limits(observed)
         if observed.is_disputed:
             verdict.disputed, verdict.problem = DISPUTED, f"A person will look at this: {DISPUTED}."
-        if verdict.status != "passed":
-            outcomes = [*observed.outcomes, *self._failed_imports(observed)]
+        if verdict.status != "passed" and verdict.max_score:
+            imports = self._failed_imports(observed)
+            outcomes = [*observed.outcomes, *imports]
             verdict.lacks = self._lacks(observed, outcomes)
-            verdict.doubt = self._refusal(observed, outcomes) or self._charged_twice(observed)
+            verdict.doubt = self._obstacle(observed, imports) or self._charged_twice(observed)
             verdict.flag = verdict.flag or lacks.older_numpy(outcomes)
         return verdict
 
+    @property
+    def _baseline(self) -> Baseline:
+        return self.control.baseline(self.alignment.notebook)
+
+    def _flag_limits(self, observed: Observed) -> None:
+        """Each once, with the first question after it, even if that passes."""
+        stopped = {step: error for each in observed.runners for step, error in each.stopped.items()}
+        flags = [f"{obstacles.place(step)} {error}" for step, error in stopped.items()]
+        flags = [flag for flag in dict.fromkeys(flags) if flag not in self._flagged]
+        self._flagged.update(flags)
+        verdict = observed.verdict
+        if not any(flag.endswith(verdict.flag) for flag in flags):
+            flags.append(verdict.flag)
+        verdict.flag = "; ".join(filter(None, flags))
+
+    def _obstacle(self, observed: Observed, imports: list[Outcome]) -> str:
+        """It may work in the notebook, or it may be an attempt on the grader. A person can tell.
+
+        What the solutions meet too, and get past, is not why the student failed.
+        """
+        verdict, met = observed.verdict, list[obstacles.Obstacle]()
+        is_plainly_wrong = verdict.status == "not started" or verdict.mistake
+        has_timeout = self.control.assignment.autograding.timeout != math.inf
+        for runner in () if is_plainly_wrong else observed.runners:
+            met += obstacles.refused_steps(runner)
+            met += obstacles.limits(runner, has_timeout) if observed.is_test else ()
+        called = imports if observed.is_test else [*observed.outcomes, *imports]
+        met += obstacles.refused_calls(verdict.name, called)
+        return next((str(each) for each in met if each.key not in self._baseline.obstacles), "")
+
     def _lacks(self, observed: Observed, outcomes: list[Outcome]) -> str:
-        name, notebook = observed.verdict.name, self.alignment.notebook
-        if observed.is_test and (module := self.control.baseline(notebook).lacks.get(name)):
+        if module := self._baseline.lacks.get(observed.verdict.name):
             return module
-        if found := lacks.lacking(outcomes, observed.program, self.alignment.files.contents):
+        files, source = self.alignment.files.contents, self.control.assignment.source
+        if found := lacks.lacking(outcomes, observed.program, files, requirements(source)):
             return found
         # An older definition may have been marked, in place of one that cannot be read.
         setters = filter(None, map(self.program.setters.get, observed.answers))
         last = [self.program.statements[indices[-1]].source for indices in setters]
         return next(filter(None, map(lacks.newer_python, last)), "")
-
-    def _refusal(self, observed: Observed, outcomes: list[Outcome]) -> str:
-        name, notebook = observed.verdict.name, self.alignment.notebook
-        if observed.is_test and name in self.control.baseline(notebook).refused:
-            return lacks.REFUSED
-        return lacks.refusal(outcomes)
 
     def _failed_imports(self, observed: Observed) -> list[Outcome]:
         """Those that would have replaced an answer. The stub or draft above them was marked."""

@@ -32,7 +32,7 @@ def test_of(originals: Originals, question: Question) -> Test:
     ours = originals.cells
     cells, theirs = [], set[str]()
     for each in ours[: question.index]:
-        found = statements(each.cell.source) if each.cell.kind == "code" else []
+        found = statements(originals.as_run(each.cell).source) if each.cell.kind == "code" else []
         if each.is_code_answer:
             theirs |= each.sets
             found = [statement for statement in found if statement.kind == "import"]
@@ -41,7 +41,7 @@ def test_of(originals: Originals, question: Question) -> Test:
                 if statement.kind in ("assign", "def"):
                     theirs -= statement.sets - statement.reads
         cells.append(Cell("\n".join(s.source for s in found), place="a given cell"))
-    given, test = Program(cells, ()), ours[question.index].cell
+    given, test = Program(cells, ()), originals.as_run(ours[question.index].cell)
     reads = {name for statement in statements(test.source) for name in statement.reads}
     needed = given.resolve(reads - theirs, len(given.statements), theirs)
     needed = [index for index in needed if not given.statements[index].sets & theirs]

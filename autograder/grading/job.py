@@ -102,6 +102,8 @@ class Grader:
         result.answers = {name: answer for part in parts for name, answer in part.answers.items()}
         result.exercises = [verdict for part in parts for verdict in part.verdicts]
         result.score = round(sum(verdict.score for verdict in result.exercises), 2)
+        handed_in = [verdict for part in parts if part.name for verdict in part.verdicts]
+        result.solutions_fail = self.start().control.shared_with(handed_in)
         result.flags = [f"{v.name}: {v.flag}" for v in result.exercises if v.flag]
 
     def _best(self, notebook: Notebook, copies: list[Copy], attempt: Attempt) -> _Marked:

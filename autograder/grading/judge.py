@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 
 from autograder.assignment import Assignment
@@ -51,6 +52,11 @@ class Judge:
                 for question in notebook.questions
                 if question.test
             }
+
+    def solutions_fail(self) -> dict[str, str]:
+        """The solutions' error for each question that they fail."""
+        with self.sandbox.turns.alone():
+            return self.control.failures()
 
     def mark(
         self,
@@ -119,10 +125,13 @@ class _Marker:
     def _observe(self, question: Question) -> Observed:
         """Where a check's cell also has asserts, an answer that earns points must pass them too."""
         if not question.checked:
-            return self.tests.mark(question, self.failed)
+            return self._test(question)
         checked = self.exercises.mark(question, self.judge.cases[question.name], self.failed)
         if not (question.test and checked.verdict.score):
             return checked
-        tested = self.tests.mark(question, self.failed)
+        tested = self._test(question)
         tested.verdict.code = checked.verdict.code
         return checked if tested.verdict.status == "passed" else tested
+
+    def _test(self, question: Question) -> Observed:
+        return replace(self.tests.mark(question, self.failed), runners=self.tests.runs.marked)

@@ -11,7 +11,6 @@ from boostlab.program import Program
 from boostlab.statements import statements
 
 MAX_SOURCE = 20_000  # characters of a statement that is searched for newer syntax
-REFUSED = "it needs the network, another process, or a file outside its folder"
 _NO_MODULE = re.compile(
     r"raised ModuleNotFoundError: No module named '(\w+)'"
     r"|raised \w+: File `'(\w+)(?:\.py)?'` not found"  # by %run
@@ -20,6 +19,8 @@ _REMOVED = re.compile(
     r"raised AttributeError: (?:`(?:np\.)?(\w+)` was removed .*NumPy 2"
     r"|module 'numpy' has no attribute '(trapz|in1d|row_stack|product|alltrue|cumproduct)')"
 )
+_IN_EARLY_NUMPY_2 = ("trapz", "in1d", "row_stack")
+_DEMANDS_NUMPY_2 = re.compile(r"numpy(?![\w.-])[^;]*(?:>=?|==|~=)\s*[2-9]", re.IGNORECASE)
 _ARRAY_AS_NUMBER = "only 0-dimensional arrays can be converted"
 _STRING = re.compile(r"""#.*|(?<!\w)([a-zA-Z]{0,2})(\"\"\"|'''|"|')""")
 _TYPE_PARAMETERS = re.compile(r"(?m)^(\s*(?:def|class|type) \w+)\[[^\n]*?\](?=\s*[(:=])")
@@ -31,18 +32,27 @@ def missing_module(outcome: Outcome) -> str:
     return found[1] or found[2] if found else ""
 
 
-def lacking(outcomes: Iterable[Outcome], program: Program, files: Mapping[str, bytes]) -> str:
+def lacking(
+    outcomes: Iterable[Outcome], program: Program, files: Mapping[str, bytes], required: list[str]
+) -> str:
     """What these failures call for: "seaborn", "Python 3.12", "numpy with `mat`", or nothing."""
     for outcome in {(o.error, o.file, o.line): o for o in outcomes if o.error}.values():
         if (module := missing_module(outcome)) and _mentions(module, program, files):
             return module
-        removed = _REMOVED.match(outcome.error)
-        if removed and _mentions(name := removed[1] or removed[2], program, files):
+        if (name := _removed_from_numpy(outcome, required)) and _mentions(name, program, files):
             return f"numpy with `{name}`"
         is_unread = outcome.kind == "SyntaxError"
         if is_unread and (python := newer_python(_statement_at(outcome, program, files))):
             return python
     return ""
+
+
+def _removed_from_numpy(outcome: Outcome, required: list[str]) -> str:
+    """A name that the student's numpy may have had, if they installed what is `required`."""
+    if not (removed := _REMOVED.match(outcome.error)):
+        return ""
+    name, demands_numpy_2 = removed[1] or removed[2], any(map(_DEMANDS_NUMPY_2.match, required))
+    return "" if demands_numpy_2 and name not in _IN_EARLY_NUMPY_2 else name
 
 
 def _statement_at(outcome: Outcome, program: Program, files: Mapping[str, bytes]) -> str:
@@ -52,11 +62,6 @@ def _statement_at(outcome: Outcome, program: Program, files: Mapping[str, bytes]
         program = Program([Cell(text, place=outcome.file)], ())
     at = program.find(outcome.file, outcome.line)
     return "" if at is None else program.statements[at].source
-
-
-def refusal(outcomes: Iterable[Outcome]) -> str:
-    """It may work in the notebook, or it may be an attempt on the grader. A person can tell."""
-    return REFUSED if any(outcome.is_refused for outcome in outcomes) else ""
 
 
 def older_numpy(outcomes: Iterable[Outcome]) -> str:

@@ -25,15 +25,16 @@ class Purpose(Enum):
 
 @dataclass
 class Baseline:
-    """What the solutions show about one notebook's tests, which are named by their questions."""
+    """What the solutions show about one notebook's questions."""
 
     seconds: float  # for each cell
     traffic: float  # bytes between the answers and an isolated test
     protected: set[str] = field(default_factory=set)  # they also work in isolation
     # These end on a numpy number that is not their points. To nbgrader that is no partial credit.
     all_or_nothing: set[str] = field(default_factory=set)
-    lacks: dict[str, str] = field(default_factory=dict)  # a library that even the solutions miss
-    refused: set[str] = field(default_factory=set)  # confinement makes even the solutions fail
+    failures: dict[str, str] = field(default_factory=dict)  # the solutions' error
+    lacks: dict[str, str] = field(default_factory=dict)  # the library for want of which they fail
+    obstacles: set[str] = field(default_factory=set)  # the keys of those that they meet too
 
     def score(self, question: Question, outcome: Outcome) -> float:
         if outcome.error:
@@ -66,6 +67,10 @@ class NotebookRuns:
             marked = self.runners[stand_ins, Purpose.MARKS].outcomes
             runner.suspects = {index for index, outcome in marked.items() if outcome.fatal}
         return runner
+
+    @property
+    def marked(self) -> list[Runner]:
+        return [each for (_, purpose), each in self.runners.items() if purpose is Purpose.MARKS]
 
     def outcome(self, question: Question, stand_ins: StandIns, purpose: Purpose) -> Outcome:
         return self.runner(stand_ins, purpose).outcome(self.restored.position(question.index))

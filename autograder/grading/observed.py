@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from autograder.grading.runner import Runner
 from boostlab.calls import Outcome
 from boostlab.program import Program
 from boostlab.verdict import Verdict
@@ -20,6 +21,7 @@ class Observed:
     stand_ins_raised: bool = False
     is_test: bool = False  # it is from a plain test, and not from a check
     is_disputed: bool = False  # the test passed, but not in isolation
+    runners: Sequence[Runner] = ()  # their steps so far led up to these outcomes
 
 
 def may_be_misfit(outcome: Outcome) -> bool:

@@ -36,8 +36,12 @@ class Original:
 class Originals:
     """`folder` holds the released files."""
 
-    def __init__(self, notebook: Notebook, folder: Path) -> None:
-        self.notebook, self.folder = notebook, folder
+    def __init__(self, notebook: Notebook, folder: Path, skip_tag: str = "skip-execution") -> None:
+        self.notebook, self.folder, self.skip_tag = notebook, folder, skip_tag
+
+    def as_run(self, cell: Cell) -> Cell:
+        """nbgrader does not run a cell with the tag. A test that is not run passes."""
+        return replace(cell, source="") if self.skip_tag in cell.tags else cell
 
     @cached_property
     def released(self) -> list[Cell]:

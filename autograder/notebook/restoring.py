@@ -1,7 +1,7 @@
 """A student's notebook with the instructor's cells put back, ready to run from top to bottom."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.notebook.matching import Match, runnable
 from autograder.notebook.originals import Original, Originals, code_of, is_demonstration
@@ -22,6 +22,7 @@ class RestoredCell:
 class Restored:
     def __init__(self, originals: Originals, matches: list[Match]) -> None:
         self.ours = ours = originals.cells
+        self.as_run = originals.as_run
         matches = _without_spare_stubs(ours, matches)
         self.repairs = []
         if not _is_in_order(ours, [each.index for each in matches if each.index is not None]):
@@ -41,9 +42,12 @@ class Restored:
     def _to_run(self, match: Match) -> list[RestoredCell]:
         original = None if match.index is None else self.ours[match.index]
         if original and original.is_fixed:
-            return [RestoredCell(original.cell, original.released, match.index, is_ours=True)]
+            whole, shown = self.as_run(original.cell), self.as_run(original.released)
+            return [RestoredCell(whole, shown, match.index, is_ours=True)]
         if match.is_code or (original and original.is_code_answer):
-            return [RestoredCell(c, c, match.index, is_ours=False) for c in runnable(match.cell)]
+            tags = match.cell.tags + (original.cell.tags if original else ())  # a script has none
+            cell = self.as_run(replace(match.cell, tags=tags))
+            return [RestoredCell(c, c, match.index, is_ours=False) for c in runnable(cell)]
         return []
 
     def _without_demonstrations(self) -> list[RestoredCell]:

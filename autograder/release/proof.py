@@ -5,15 +5,18 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from autograder import files
-from autograder.assignment import PARTS, Assignment
+from autograder import files, progress
+from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.errors import UserError
 from autograder.grading.judge import Judge
+from autograder.intake.names import printable
+from autograder.nbgrader import accepted
 from autograder.sandbox import paths
 from autograder.sandbox.client import Sandbox
 from boostlab import display
@@ -22,6 +25,10 @@ from boostlab.program import Program
 from boostlab.verdict import Verdict
 
 CELL_SECONDS = 120
+IF_THEY_FAIL = (
+    "Whoever fails such a test is held. Mend it, or list the data that it reads under shared_data\n"
+    "in boostlab.toml. Or, after grading, let it count: boostlab accept TEST --results DIR"
+)
 
 
 def run_as_a_student(
@@ -62,7 +69,7 @@ def _clean_kernel(assignment: Assignment) -> Any:
     from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
 
-    closed = [str(assignment.root / part) for part in PARTS]
+    closed = [str(folder) for folder in assignment.folders.values()]
     view = json.dumps({"libraries": [*map(str, paths.libraries())], "closed": closed})
     script = str(Path(__file__).with_name("clean_kernel.py"))
 
@@ -76,6 +83,21 @@ def _clean_kernel(assignment: Assignment) -> Any:
 def judge_of(stage: Assignment) -> closing[Judge]:
     cases = store.read(stage, stage.hidden_cases)
     return closing(Judge(stage, cases, Sandbox.for_own_code(stage)))
+
+
+def failed_by_the_solutions(assignment: Assignment) -> list[str]:
+    """A line for each error of theirs, with the tests that it fails and nobody has accepted."""
+    store.require_released(assignment)
+    with (
+        progress.timer(f"Grading the solutions of {assignment.name}"),
+        judge_of(assignment) as judge,
+    ):
+        failures = judge.solutions_fail()
+    settled, tests = accepted.tests_of(assignment) if failures else (), defaultdict(list)
+    for name, error in failures.items():
+        if name not in settled:
+            tests[error].append(name)
+    return [printable(f"{', '.join(names)}: {error}") for error, names in tests.items()]
 
 
 def grade_solutions_and_stubs(judge: Judge) -> None:
