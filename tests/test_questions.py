@@ -187,7 +187,7 @@ def test_no_hidden_test_reaches_a_student(root):
     [
         ("hidden", "on_existing", "A hidden test failed."),
         ("in_check", "compute_alpha", "A hidden test failed."),
-        ("mutates", "on_new", "leave the votes alone\nAt `assert list(votes) == [1, -1]"),
+        ("mutates", "on_new", "leave the votes alone\nassert [np.float64(2.0), "),
         ("equals_all", "on_first", "A person will look at this"),
     ],
 )

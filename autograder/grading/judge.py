@@ -116,7 +116,7 @@ class _Marker:
 
     def mark(self, question: Question) -> Verdict:
         if question.by_hand:
-            return Verdict(question.name, 0.0, question.points, "by hand")
+            return self.tests.by_hand(question)
         verdict = self.holds.finish(self._observe(question))
         if verdict.status != "passed":
             self.failed.add(question.name)

@@ -1,11 +1,16 @@
 """Mark the test cells that an instructor wrote, as nbgrader does: the whole notebook in order."""
 
 from collections.abc import Collection
+from functools import cached_property
 
+from autograder.grading import by_hand
 from autograder.grading.confirming import Confirmer
+from autograder.grading.failures import Failures
 from autograder.grading.notebook_runs import NotebookRuns, Purpose
 from autograder.grading.observed import Observed, may_be_misfit
+from autograder.grading.reruns import Reruns
 from autograder.grading.runner import NO_STAND_INS, StandIns
+from autograder.notebook.outputs import Keeper
 from autograder.notebook.source import Question
 from boostlab.calls import Outcome
 from boostlab.marking import NOT_STARTED, not_started
@@ -18,6 +23,26 @@ class PlainTests:
     def __init__(self, runs: NotebookRuns, exercises: Collection[str]) -> None:
         self.runs, self.baseline, self.exercises = runs, runs.baseline, exercises
         self.confirmer = Confirmer(runs)
+        self.keeper = Keeper(by_hand.MAX_SIZE)
+
+    @cached_property
+    def recorded(self) -> dict[str, list[int]]:
+        """For each question that is marked by hand, the cells whose outputs are shown."""
+        alignment = self.runs.alignment
+        questions = [question for question in alignment.notebook.questions if question.by_hand]
+        return {question.name: by_hand.positions(alignment, question) for question in questions}
+
+    @cached_property
+    def reruns(self) -> Reruns:
+        return Reruns(self.runs, set().union(*self.recorded.values()))
+
+    @cached_property
+    def failures(self) -> Failures:
+        return Failures(self.reruns)
+
+    def by_hand(self, question: Question) -> Verdict:
+        shown = by_hand.outputs_of(self.reruns, self.recorded[question.name], self.keeper)
+        return Verdict(question.name, 0.0, question.points, "by hand", outputs=shown)
 
     def mark(self, question: Question, failed: set[str]) -> Observed:
         """With the reference for failed exercises that the test only uses, and else without."""
@@ -57,24 +82,9 @@ class PlainTests:
     ) -> Verdict:
         if outcome.kind == NOT_STARTED:
             return not_started(question.name, question.points)
-        verdict = Verdict(question.name, score, question.points, "passed")
-        if outcome.error:
-            self._explain(verdict, question, stand_ins, outcome)
-        elif score < question.points:
-            verdict.status, verdict.problem = "failed", "The test gave part of its points."
-        return verdict
-
-    def _explain(
-        self, verdict: Verdict, question: Question, stand_ins: StandIns, outcome: Outcome
-    ) -> None:
-        """All that is said about a failure comes from a child that never saw a hidden test."""
-        restored = self.runs.restored
-        at = restored.position(question.index)
-        if restored.has_hidden_tests(at + 1):
-            outcome = self.runs.outcome(question, stand_ins, Purpose.FEEDBACK)
-        verdict.status = "failed"
-        verdict.problem = f"The test {outcome.error}" if outcome.error else "A hidden test failed."
-        if where := self.runs.shown.locate(outcome.file, outcome.line):
-            is_in_test = outcome.file == restored.cells[at].cell.place
-            verdict.problem += f"\nAt {where[where.index('`') :]}" if is_in_test else f"\n{where}"
+        if not outcome.error and score == question.points:
+            return Verdict(question.name, score, question.points, "passed")
+        verdict = Verdict(question.name, score, question.points, "failed")
         verdict.flag = outcome.error if outcome.fatal else ""
+        self.failures.explain(verdict, question, stand_ins, outcome)
+        return verdict

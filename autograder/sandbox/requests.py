@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+MAX_ASSERTION = 1_500  # characters of what a failed one says
+
 
 class Startup(msgspec.Struct):
     """What a new Python is told, before it becomes a child or a server of children."""
@@ -40,6 +42,8 @@ class Step(msgspec.Struct, frozen=True):
     source: str
     sets: tuple[str, ...] = ()  # if it fails, its error explains why these names are missing
     is_ours: bool = False  # an import that fails stops our cells, but not a student's
+    explains: bool = False  # its asserts are rewritten, to show their values
+    records: bool = False  # what it prints and draws is kept
 
 
 class Signature(msgspec.Struct, frozen=True):
@@ -60,6 +64,15 @@ class Reply(msgspec.Struct):
     line: int = 0
     fatal: bool = False
     is_refused: bool = False
+
+
+class Report(msgspec.Struct, frozen=True):
+    """More about a cell that is recorded, or is ours and fails. Its JSON is the outcome's value."""
+
+    place: str = ""  # the outcome may be that of an earlier cell, which left a name undefined
+    line: int = 0  # the cell's own line that was running when it failed
+    text: str = ""  # all that a failed assertion says
+    outputs: list[Any] = []
 
 
 class Request(msgspec.Struct, frozen=True, tag=True):

@@ -3,27 +3,33 @@
 import ast
 import builtins
 import importlib
+import json
 import re
 import sys
 import tempfile
+import traceback
 import warnings
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, redirect_stdout
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
+import msgspec
 import numpy as np
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from autograder.sandbox import attempts
-from autograder.sandbox.requests import Step
+from autograder.sandbox import asserts, attempts
+from autograder.sandbox.recording import Recording, png
+from autograder.sandbox.requests import Report, Step
 from boostlab import calls
 from boostlab.values import pack
 
@@ -42,7 +48,22 @@ class _Unseen(DisplayHook):
         pass
 
     def compute_format_data(self, result: Any) -> tuple[dict, dict]:
+        shell: Any = self.shell
+        if shell.recording:
+            shell.recording.show(shell.display_formatter.format(result)[0])
         return {}, {}
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: dict, *args: Any, **keywords: Any) -> None:
+        if recording := Shell.instance().recording:
+            recording.show(data)
+        else:
+            super().publish(data, *args, **keywords)
+
+    def clear_output(self, wait: bool = False) -> None:
+        if recording := Shell.instance().recording:
+            recording.clear()
 
 
 class _SpareImports(ast.NodeTransformer):
@@ -76,7 +97,11 @@ class _SpareImports(ast.NodeTransformer):
 class Shell(InteractiveShell):
     def prepare(self) -> None:
         self.spare_imports = _SpareImports()
-        self.ast_transformers.append(self.spare_imports)
+        self.rewriter = asserts.Rewriter()
+        self.ast_transformers += [self.spare_imports, self.rewriter]
+        self.recording: Recording | None = None  # of the cell that is running
+        formatters = self.display_formatter.formatters  # type: ignore[union-attr]
+        formatters["image/png"].for_type(Figure, lambda figure: self.recording and png(figure))
         self.starts: dict[str, tuple[str, int]] = {}  # each cell's place and first line
         self.error: BaseException | None = None
         self.has_skipped = False  # the command of a `!` line
@@ -93,28 +118,55 @@ class Shell(InteractiveShell):
             raise StdinNotImplementedError("nobody can type an answer while a notebook is graded")
 
         vars(builtins).update({_MISSING: missing, "input": no_input})
-        plt.show = lambda *args, **keywords: plt.close("all")  # as it does under a cell
+        plt.show = lambda *args, **keywords: self.show_figures()
         warnings.resetwarnings()
         self.user_ns.clear()
         self.user_ns.update(self.first_names)
         return self.user_ns
 
     def run_step(self, step: Step) -> calls.Outcome:
-        """Its value is the number that the cell ends on, if it does."""
+        """Its value is the number that the cell ends on, if it does, or else may be a Report."""
         lines = step.source.split("\n")
         blank = next((n for n, line in enumerate(lines) if line.strip()), 0)  # IPython drops them
-        self.starts[f"<ipython-input-{self.execution_count}>"] = step.place, step.line + blank
+        name = f"<ipython-input-{self.execution_count}>"
+        self.starts[name] = step.place, step.line + blank
         self.error, self.spare_imports.is_on = None, not step.is_ours
-        result = self.run_cell(step.source, store_history=True)
-        plt.close("all")
+        self.rewriter.is_on = step.explains
+        self.recording = Recording() if step.records else None
+        with redirect_stdout(self.recording) if self.recording else nullcontext():
+            result = self.run_cell(step.source, store_history=True)
+        self.show_figures()
         importlib.invalidate_caches()  # the cell may have written a module
-        if error := result.error_before_exec or result.error_in_exec or self.error:
-            return self.failure(error)
+        error = result.error_before_exec or result.error_in_exec or self.error
+        if error or step.records:
+            outcome = self.failure(error) if error else calls.Outcome()
+            if step.is_ours or step.records:
+                outcome.value = pack(json.dumps(msgspec.to_builtins(self.report(name, error))))
+            return outcome
         if isinstance(result.result, Real) and not isinstance(result.result, bool):
             is_numpy = isinstance(result.result, np.generic)
             number = {"number": float(result.result), "is_numpy": is_numpy}
             return calls.Outcome(pack(number))
         return calls.Outcome()
+
+    def show_figures(self) -> None:
+        """As under a cell, a figure that has been shown is closed."""
+        if self.recording:
+            for number in plt.get_fignums():
+                try:
+                    self.recording.draw(plt.figure(number))
+                except Exception as error:  # as for a label with faulty mathematics
+                    self.recording.write(f"A figure cannot be drawn: {error}\n")
+        plt.close("all")
+
+    def report(self, name: str, error: BaseException | None) -> Report:
+        """On the cell that IPython knows by this name."""
+        place, first = self.starts[name]
+        frames = traceback.walk_tb(error.__traceback__ if error else None)
+        lines = [first + line - 1 for frame, line in frames if frame.f_code.co_filename == name]
+        text = asserts.text_of(error) if isinstance(error, AssertionError) else ""
+        outputs = self.recording.outputs if self.recording else []
+        return Report(place, lines[0] if lines else 0, text, outputs)
 
     def failure(self, error: Any) -> calls.Outcome:
         return self.placed(calls.failure(error, self.user_ns))
@@ -150,6 +202,9 @@ class Shell(InteractiveShell):
         self.system(command)
         return SList()
 
+    def ask_exit(self) -> None:
+        raise SystemExit
+
     def enable_gui(self, gui: Any = None) -> None:
         pass
 
@@ -165,6 +220,7 @@ def prepare() -> None:
         ipython_dir=tempfile.mkdtemp(),
         compiler_class=_Compiler,
         displayhook_class=_Unseen,
+        display_pub_class=_Publisher,
     ).prepare()
 
 
