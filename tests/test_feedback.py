@@ -239,4 +239,4 @@ def test_a_saved_output_is_shown_as_such_where_our_run_gives_none(marked, source
     notebook = work(plot=source)
     cell(notebook, "plot")["outputs"] = [{"output_type": "stream", "text": "saved"}]
     ran = marked(notebook)["plot"].outputs
-    assert kinds(outputs.shown(json.dumps(notebook).encode(), ran)["cell 8"]) == shown
+    assert kinds(outputs.shown(json.dumps(notebook).encode(), [ran])["cell 8"]) == shown

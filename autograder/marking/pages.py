@@ -140,6 +140,6 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         counted=pages.counted,
         number=lambda value: f"{round(value, 2):g}",
-        findings=lambda verdict: Markup(display.findings(verdict)),
+        staff_findings=pages.staff_findings,
     )
     return environment

@@ -19,6 +19,7 @@ from autograder.marks.result import Result, student_folder
 MARKER = ".boostlab-results"
 RECORD = "folder.json"
 FORMAT = 2
+OUTPUTS, OUTPUTS_FORMAT = "outputs.json", 1
 OURS = ("grades.csv", "report.html", "students", "history", "cases", "similar", RECORD)
 
 
@@ -31,6 +32,13 @@ class Record:
     roster: list[Person] | None = None
     format: int = FORMAT  # an older one stays until the folder is opened with its course
     has_decisions: bool = False  # in format 1, this was all that it knew of its gradebook
+
+
+@dataclass
+class _Outputs:
+    """The verdicts' outputs. They are kept out of result.json, which every command reads."""
+
+    by_question: dict[str, dict[str, list[dict]]]
 
 
 class ResultsFolder:
@@ -104,7 +112,17 @@ class ResultsFolder:
             suffix = ".py" if new.file.lower().endswith(".py") else ".ipynb"
             data = ledger.path(ledger.current[0], new.file).read_bytes()
             files.write(ledger.folder / f"submission{suffix}", data)
+        if shown := {verdict.name: verdict.outputs for verdict in new.exercises if verdict.outputs}:
+            records.write(ledger.folder / OUTPUTS, _Outputs(shown), OUTPUTS_FORMAT, indent=None)
+        for verdict in new.exercises:
+            verdict.outputs = {}
         self.write(new)
+
+    def outputs(self, student: str) -> dict[str, dict[str, list[dict]]]:
+        """Of the grader's run, for each question that is marked by hand."""
+        if not (path := student_folder(self.path, student) / OUTPUTS).exists():
+            return {}
+        return records.read(path, _Outputs, OUTPUTS_FORMAT, "Delete it.").by_question
 
     def write(self, result: Result) -> None:
         result.write(student_folder(self.path, result.student) / "result.json")
@@ -167,7 +185,7 @@ def _marks(result: Result) -> tuple[str, dict[str, float]]:
 
 
 def _remove_pages(student: Path) -> None:
-    for name in ("feedback.html", "submission.py", "submission.ipynb"):
+    for name in ("feedback.html", "submission.py", "submission.ipynb", OUTPUTS):
         (student / name).unlink(missing_ok=True)
 
 

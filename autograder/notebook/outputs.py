@@ -5,6 +5,8 @@ Only text and bitmaps are kept: formgrader would run a page or a script.
 
 import base64
 import json
+from collections import ChainMap
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -42,10 +44,10 @@ def error(text: str) -> dict:
     return _stream(text, "stderr")
 
 
-def shown(data: bytes, ran: Outputs) -> Outputs:
-    """The grader's own, where it `ran` a cell. If that failed or gave nothing, the saved follow."""
+def shown(data: bytes, runs: Iterable[Outputs]) -> Outputs:
+    """The grader's own, where it ran a cell. If that failed or gave nothing, the saved follow."""
     found = saved(data)
-    for place, ours in ran.items():
+    for place, ours in ChainMap(*runs).items():
         has_worked = ours and ours[-1].get("name") != "stderr"
         theirs = [] if has_worked else found.get(place, [])
         found[place] = [*ours, _stream(f"{AS_SAVED}\n", "stderr"), *theirs] if theirs else ours

@@ -36,7 +36,7 @@ class HandedIn:
     """The attempt that a result is of. It is read once, whatever the number of questions."""
 
     def __init__(self, assignment: Assignment, folder: ResultsFolder, result: Result) -> None:
-        self.assignment, self.result = assignment, result
+        self.assignment, self.folder, self.result = assignment, folder, result
         self.ledger = folder.ledgers.get(result.student)
         self._notebooks: dict[str, _Notebook] = {}
 
@@ -59,16 +59,18 @@ class HandedIn:
             data = self._attempt.files[name]
             cells = read_cells(name, data)
             alignment = align(self.assignment, question.notebook, self._attempt, name, cells)
-            self._notebooks[name] = _Notebook(alignment, data)
+            ran = self.folder.outputs(self.result.student)
+            self._notebooks[name] = _Notebook(alignment, data, ran)
         return self._notebooks[name].shown(question)
 
 
 class _Notebook(Answers):
     """Shows the cells and files that an answer's hash is made of."""
 
-    def __init__(self, alignment: Alignment, data: bytes) -> None:
+    def __init__(self, alignment: Alignment, data: bytes, ran: dict[str, outputs.Outputs]) -> None:
         super().__init__(alignment)
-        self.saved = outputs.saved(data)
+        self.ran = {each.name: ran.get(each.name, {}) for each in alignment.notebook.questions}
+        self.outputs = outputs.shown(data, self.ran.values())
 
     def shown(self, question: Question) -> ShownAnswer:
         own, others, documents = list[Cell](), list[Cell](), list[str]()
@@ -89,6 +91,7 @@ class _Notebook(Answers):
         others = [cell for cell in others if cell not in own and self._may_be_an_answer(cell)]
         code = [cell.source for cell in own if cell.kind == "code"]
         modules = sorted(self.files.used_by(code) & self.files.modules & set(self.files.handed_in))
+        others += self._showing(question, own + others)
         elsewhere = [_labelled(cell.place or "the script", self._cell(cell)) for cell in others]
         return ShownAnswer(
             Markup().join([*map(self._cell, own), *map(self._document, modules)]),
@@ -96,6 +99,12 @@ class _Notebook(Answers):
             Markup().join([*elsewhere, *map(self._document, documents)]),
             {name: self.files.handed_in.get(name) for name in documents},
         )
+
+    def _showing(self, question: Question, known: list[Cell]) -> list[Cell]:
+        """Further cells around it that gave output, such as a given one that draws the answer."""
+        places = {place for place, shown in self.ran[question.name].items() if shown}
+        places -= {cell.place for cell in known}
+        return [each.shown for each in self.alignment.restored.cells if each.shown.place in places]
 
     def _theirs(self, cells: list[Cell]) -> list[Cell]:
         return list(filter(self.originals.is_changed, cells))
@@ -125,7 +134,7 @@ class _Notebook(Answers):
         return found
 
     def _cell(self, cell: Cell) -> Markup:
-        return rendering.cell(cell.kind, cell.source, self.saved.get(cell.place, []), self._file)
+        return rendering.cell(cell.kind, cell.source, self.outputs.get(cell.place, []), self._file)
 
     def _file(self, name: str) -> bytes | None:
         return self.files.handed_in.get(posixpath.normpath(name))

@@ -1,5 +1,6 @@
 """Fill a template. All that goes into one is escaped, unless a filter here has made it."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from markupsafe import Markup
 
 from autograder.reports import rendering
 from boostlab import display
+from boostlab.verdict import Verdict
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -31,6 +33,14 @@ def time(text: str) -> str:
         return f"{datetime.fromisoformat(text):%Y-%m-%d %H:%M %Z}".strip()
     except ValueError:
         return text
+
+
+def staff_findings(verdict: Verdict) -> Markup:
+    """With what is hidden from the student. No page that a student gets may use this."""
+    if verdict.for_staff not in ("", verdict.problem) and not verdict.disputed:
+        notes = [*verdict.notes, f"The student is told: {verdict.problem} {verdict.hint}".strip()]
+        verdict = replace(verdict, problem=verdict.for_staff, hint="", notes=notes)
+    return Markup(display.findings(verdict))
 
 
 def _address(student: str) -> str:
@@ -58,6 +68,7 @@ def _environment() -> "Environment":
         time=time,
         markdown=rendering.markdown,
         words=lambda text: Markup(display.words(text)),
+        staff_findings=staff_findings,
         findings=lambda verdict: Markup(display.findings(verdict)),
     )
     return environment

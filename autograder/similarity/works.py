@@ -38,7 +38,10 @@ def reference(assignment: Assignment) -> Work:
 
 
 def unnamed_failures(result: Result) -> list[str]:
-    failed = [v for v in result.exercises if v.status == "failed" and not v.mistake]
+    """Those of checks. One slip in the obvious code fails many plain tests alike."""
+    failed = [
+        v for v in result.exercises if v.status == "failed" and not (v.mistake or v.for_staff)
+    ]
     return [f"{verdict.name} {verdict.behaviour}" for verdict in failed if verdict.behaviour]
 
 

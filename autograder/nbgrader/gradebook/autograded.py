@@ -13,9 +13,11 @@ from nbgrader import utils
 
 from autograder.assignment import Assignment
 from autograder.marks.result import Result
+from autograder.nbgrader.gradebook import given_files
 from autograder.notebook import outputs
 from autograder.notebook.alignment import Alignment
 from autograder.notebook.matching import is_unmarked_script
+from autograder.notebook.outputs import Outputs
 from autograder.notebook.source import Notebook
 from boostlab import display
 from boostlab.cells import Cell, read_cells
@@ -23,7 +25,6 @@ from boostlab.program import Program
 from boostlab.verdict import Verdict
 
 NOT_FOUND = "This cell was not found in the submission."
-Outputs = dict[str, list[dict]]  # by the place of the student's cell
 
 
 def of(
@@ -32,12 +33,14 @@ def of(
     template: NotebookNode,
     result: Result,
     graded: bytes | None,
+    ran: dict[str, Outputs],
 ) -> NotebookNode:
-    """`graded` is the file that was graded for `source`, if there is one."""
+    """`graded` is the file that was graded for `source`, if there is one. `ran` is by question."""
     theirs = read_cells(result.files[source.name], graded) if graded else []
     program = Program(theirs, assignment.functions)
     alignment = Alignment(assignment.originals[source.name], program, {})
-    saved = outputs.saved(graded) if graded else {}
+    runs = [ran.get(question.name, {}) for question in source.questions]
+    shown = outputs.shown(graded, runs) if graded else {}
     by_name = {verdict.name: verdict for verdict in result.exercises}
     verdicts = {question.index: by_name.get(question.name) for question in source.questions}
     answers = _answers(alignment)
@@ -45,19 +48,23 @@ def of(
 
     notes = result.repairs if result.status == "graded" else [f"No mark: {result.message}"]
     cells = [new_markdown_cell(f"<style>{display.STYLE}</style>\n\n{_notes(notes)}")]
-    cells += [_own_cell(each, saved) for each in added[-1]]
+    cells += [_own_cell(each, shown) for each in added[-1]]
     for index, cell in enumerate(map(NotebookNode, template.cells)):  # copies, to fill in
         verdict = verdicts.get(index)
         if verdict and verdict.status == "by hand" and verdict.notes:
             cells.append(new_markdown_cell(_notes(verdict.notes)))
         if utils.is_solution(cell):
-            _fill(cell, answers.get(index), saved)
+            _fill(cell, answers.get(index), shown)
         elif cell.cell_type == "code" and verdict and verdict.status != "by hand":
             cell.outputs = [_findings(verdict)]
         elif cell.cell_type == "code" and not utils.is_grade(cell):
             same = [c for c in alignment.versions(index) if c.source.split() == cell.source.split()]
-            cell.outputs = saved.get(same[-1].place, []) if same else []
-        cells += [cell, *(_own_cell(each, saved) for each in added[index])]
+            saved = shown.get(same[-1].place, []) if same else []
+            original = alignment.originals.cells[index]
+            cell.outputs = shown.get(original.cell.place, saved) if original.is_fixed else saved
+        elif cell.cell_type == "markdown":
+            cell.source = given_files.with_pictures(cell.source, alignment.originals.files)
+        cells += [cell, *(_own_cell(each, shown) for each in added[index])]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     return NotebookNode(template, cells=cells, nbformat_minor=5)
@@ -83,11 +90,11 @@ def _added(alignment: Alignment, answers: dict[int, Cell]) -> dict[int, list[Cel
     if is_unmarked_script(cells := alignment.program.all_cells):  # whole, with its comments
         added[len(alignment.originals.cells) - 1] = cells
         return added
-    previous, shown = -1, set(answers.values())
+    previous, placed = -1, set(answers.values())
     for match in alignment.matches:
         if match.index is not None:
             previous = match.index
-        if match.cell not in shown and alignment.originals.is_changed(match.cell):
+        if match.cell not in placed and alignment.originals.is_changed(match.cell):
             added[previous].append(match.cell)
     return added
 
@@ -105,25 +112,25 @@ def _findings(verdict: Verdict) -> dict:
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
-def _fill(cell: NotebookNode, answer: Cell | None, saved: Outputs) -> None:
+def _fill(cell: NotebookNode, answer: Cell | None, shown: Outputs) -> None:
     if cell.cell_type == "code":
         cell.source = answer.source if answer else f"# {NOT_FOUND}"
-        cell.outputs = saved.get(answer.place, []) if answer else []
+        cell.outputs = shown.get(answer.place, []) if answer else []
     else:
-        cell.source = _prose(answer, saved) if answer else NOT_FOUND
+        cell.source = _prose(answer, shown) if answer else NOT_FOUND
 
 
-def _own_cell(cell: Cell, saved: Outputs) -> NotebookNode:
+def _own_cell(cell: Cell, shown: Outputs) -> NotebookNode:
     if cell.kind == "code":
-        return new_code_cell(cell.source, outputs=from_dict(saved.get(cell.place, [])))
-    return new_markdown_cell(_prose(cell, saved))
+        return new_code_cell(cell.source, outputs=from_dict(shown.get(cell.place, [])))
+    return new_markdown_cell(_prose(cell, shown))
 
 
-def _prose(cell: Cell, saved: Outputs) -> str:
+def _prose(cell: Cell, shown: Outputs) -> str:
     """One block of HTML, in which Markdown does nothing. Mathematics is still typeset."""
     pictures = [
         f'<br><img alt="A pasted picture" src="data:{kind};base64,{output["data"][kind]}">'
-        for output in saved.get(cell.place, [])
+        for output in shown.get(cell.place, [])
         for kind in outputs.PICTURES
         if kind in output.get("data", {})
     ]

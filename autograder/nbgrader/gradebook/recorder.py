@@ -16,7 +16,7 @@ from autograder.marks.folder import ResultsFolder
 from autograder.marks.following import Followed
 from autograder.marks.result import BLANK, Result
 from autograder.marks.standings import Standing
-from autograder.nbgrader.gradebook import autograded, cells, folders
+from autograder.nbgrader.gradebook import autograded, cells, folders, given_files
 from autograder.nbgrader.gradebook.book import student_id
 from autograder.nbgrader.gradebook.decisions import Decided
 from autograder.nbgrader.gradebook.stamps import Stamp
@@ -160,11 +160,14 @@ class Recorder:
     def _write(self, student: str, standing: Standing, templates: dict[str, NotebookNode]) -> None:
         result, reasons = standing.result, standing.final.reasons
         folder = self.book.folder("autograded", student, self.assignment.name)
-        graded = self.folder.graded_files(result)
+        graded, ran = self.folder.graded_files(result), self.folder.outputs(result.student)
         for name, source in self.assignment.notebooks.items():
             built = autograded.of(
-                self.assignment, source, templates[name], result, graded.get(name)
+                self.assignment, source, templates[name], result, graded.get(name), ran
             )
+            released = self.assignment.originals[name].files
+            for relative, path in given_files.named_in(templates[name], released).items():
+                files.write(folder / relative, path.read_bytes())
             if reasons:  # nbgrader's feedback has no other place for these
                 lines = "<br>".join(escape(" ".join(reason.split())) for reason in reasons)
                 built["cells"].insert(1, new_markdown_cell(f"<div>{lines}</div>", id="reasons"))
