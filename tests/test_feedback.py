@@ -33,7 +33,7 @@ CELLS = [
         ),
     ),
     answer("spread", "def spread(xs):\n    return max(xs) - min(xs)"),
-    asserts("on_spread", 1, "x = [1, 3]\nassert np.isclose(\n    spread(x), 2\n)"),
+    asserts("on_spread", 1, "# A test\nx = [1, 3]\nassert np.isclose(\n    spread(x), 2\n)"),
     answer("bump", "n = 0\ndef bump():\n    global n\n    n += 1\n    return n"),
     # pytest's rewriting would read `n` late, not stop the chain early, and add names.
     asserts(
@@ -45,6 +45,8 @@ CELLS = [
     new("plot", PLOT, grade=True, solution=True, points=2),
     given("shows", "print(spread([0, 7]))"),
     new("why", "Because.", "markdown", grade=True, solution=True, points=1),
+    answer("upto", "upto = [*range(99)]"),
+    asserts("on_upto", 1, "assert upto == list(range(99))"),
     task(),
 ]
 
@@ -62,7 +64,9 @@ def work(**sources):
     """The tested answers are right, and those that are marked by hand are not started."""
     notebook = release()
     right = {
-        each["id"]: each["source"] for each in CELLS if each["id"] in ("mean", "spread", "bump")
+        each["id"]: each["source"]
+        for each in CELLS
+        if each["id"] in ("mean", "spread", "bump", "upto")
     }
     for grade_id, source in (right | sources).items():
         cell(notebook, grade_id)["source"] = source
@@ -102,9 +106,14 @@ def test_a_visible_assert_shows_its_values(marked):
     assert verdict.problem.split("\n") == [
         "The test failed at `assert np.isclose( spread(x), 2 )`",
         "assert np.False_",
-        "  where np.False_ = isclose(3, 2)",
+        "  where np.False_ = numpy.isclose(3, 2)",
         "  where 3 = spread([1, 3])",
     ]
+
+
+def test_long_values_that_look_equal_show_where_they_differ(marked):
+    verdict = marked(upto="upto = [*range(98), 0]")["on_upto"]
+    assert "at [98]: 0 != 98" in verdict.problem
 
 
 def test_so_does_one_beside_hidden_ones(marked):
@@ -209,7 +218,7 @@ def test_outputs_keep_their_order(marked):
 def test_the_answer_to_a_task_is_run(marked):
     notebook = work()
     notebook["cells"].append(code("print('mine')"))
-    assert kinds(marked(notebook)["sketch"].outputs["cell 12"]) == ["mine\n"]
+    assert kinds(marked(notebook)["sketch"].outputs["cell 14"]) == ["mine\n"]
 
 
 def test_outputs_are_bounded(marked):

@@ -56,8 +56,8 @@ class Failure:
     def __str__(self) -> str:
         outcome, code = self.outcome, " ".join(self.test_code.split())[:MAX_STATEMENT]
         lines = [f"The test {outcome.error}", f"At `{code}`" if code else ""]
-        if code and outcome.kind == "AssertionError":
-            lines = [f"The test failed at `{code}`", self.values]
+        if outcome.kind == "AssertionError" and (code or self.values):
+            lines = [f"The test failed at `{code}`" if code else "The test failed.", self.values]
         if (outcome.file, outcome.line) != (self.place, self.line):
             lines.append(self.program.locate(outcome.file, outcome.line))
         return "\n".join(filter(None, lines))
@@ -130,7 +130,9 @@ class Failures:
     def _message(self, marked: Failure, at: int) -> str:
         """The child only says which line failed. The words come from the source notebook."""
         node, code = marked.raiser
-        if not node or not (marked.outcome.kind == "AssertionError" or isinstance(node, ast.Raise)):
+        # Inside a function, a `raise` may be an input: one that the answer should have caught.
+        is_own_raise = isinstance(node, ast.Raise) and marked.test_code == code
+        if not node or not (marked.outcome.kind == "AssertionError" or is_own_raise):
             return ""
         for each in self.restored.cells[: at + 1]:
             if each.is_ours and each.index is not None and each.cell.place == marked.outcome.file:
@@ -163,7 +165,10 @@ def _statement_at(program: Program, place: str, line: int) -> tuple[ast.stmt | N
     ]
     if len(found) != 1:
         return None, source.split("\n")[line - 1].strip()
-    return found[0], ast.get_source_segment(source, found[0]) or ""
+    code = ast.get_source_segment(source, found[0]) or ""
+    if isinstance(found[0], ast.Assert) and (message := found[0].msg):  # it is told with the values
+        code = code.rpartition(ast.get_source_segment(source, message) or "")[0].rstrip("(, \n\\")
+    return found[0], code
 
 
 def _shape(code: list[Statement]) -> list[object]:

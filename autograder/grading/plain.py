@@ -85,6 +85,5 @@ class PlainTests:
         if not outcome.error and score == question.points:
             return Verdict(question.name, score, question.points, "passed")
         verdict = Verdict(question.name, score, question.points, "failed")
-        verdict.flag = outcome.error if outcome.fatal else ""
         self.failures.explain(verdict, question, stand_ins, outcome)
         return verdict
