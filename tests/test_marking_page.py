@@ -104,6 +104,7 @@ def test_undoing_a_new_item_takes_no_later_mark_with_it(desk):
         desk.undo("kim", step.id)
 
 
+@pytest.mark.slow
 def test_a_changed_item_does_not_make_a_mark_count_for_a_new_answer(desk, root):
     item = new_item(desk, "Fair.", 3)
     desk.mark("kim", "essay", seen(desk, "bo"), items=[item.id])
@@ -112,6 +113,7 @@ def test_a_changed_item_does_not_make_a_mark_count_for_a_new_answer(desk, root):
     assert marks(desk)["bo"] is None
 
 
+@pytest.mark.slow
 def test_removing_an_item_unmarks_its_answers_and_that_can_be_restored(desk, root):
     item = new_item(desk, "Fair.", 3)
     desk.mark("kim", "essay", seen(desk, "bo"), items=[item.id])
@@ -138,6 +140,7 @@ def test_a_mark_or_an_answer_that_the_marker_has_not_seen_is_not_marked_over(des
     assert marks(desk) == {"ann": None, "bo": 14, "cy": None, "di": None}
 
 
+@pytest.mark.slow
 def test_history_keeps_one_table_for_a_sitting(desk, root):
     for points in "123":
         desk.mark("kim", "essay", seen(desk, "ann"), points=points)
@@ -145,6 +148,7 @@ def test_history_keeps_one_table_for_a_sitting(desk, root):
     assert len(list(root.glob("results/history/grades-*"))) == 1
 
 
+@pytest.mark.slow
 def test_one_of_several_files_is_chosen_by_its_score(desk, root):
     download(root / "hw.zip", draft=work(WRONG), final=work())
     with zipfile.ZipFile(root / "canvas.zip", "w") as archive:

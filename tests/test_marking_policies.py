@@ -57,6 +57,7 @@ def test_a_second_mark_says_what_it_replaced_and_gives_it_back(root):
     assert '3 "Say why.", by kim' in adjust(root, "ann", "essay", "auto")
 
 
+@pytest.mark.slow
 def test_the_history_names_each_marker(root, monkeypatch):
     monkeypatch.setenv("BOOSTLAB_MARKER", "lee")
     adjust(root, "bo", "extra", 1)
@@ -85,6 +86,7 @@ def test_undoing_leaves_a_later_mark_alone(root):
     assert "Nothing was undone." in undo(root, said, code=2)
 
 
+@pytest.mark.slow
 def test_a_mark_that_is_put_back_is_still_for_its_own_answer(root):
     grade(root, save(work(WRONG, "Another reason."), root / "in/ann.ipynb"))
     assert "essay got 3 for an earlier answer" in undo(root, adjust(root, "ann", "essay", 3))
@@ -110,6 +112,7 @@ def test_a_total_settles_an_empty_file_until_another_comes(root):
     assert marks(root)["cy"] == 12
 
 
+@pytest.mark.slow
 def test_a_total_counts_in_place_of_the_questions_in_nbgrader_too(root):
     adjust(root, "ann", "all", 10)
     assert "ann has a total, which counts in place of essay" in adjust(root, "ann", "essay", 4)
@@ -120,6 +123,7 @@ def test_a_total_counts_in_place_of_the_questions_in_nbgrader_too(root):
     assert marks(root)["ann"] == 8
 
 
+@pytest.mark.slow
 def test_a_total_rests_on_the_assignment_s_points(root):
     adjust(root, "bo", "all", 10)
     set_points(root, "essay", 8)
