@@ -9,7 +9,7 @@ from autograder import files, solutions
 from autograder.errors import UserError
 from autograder.intake import Handout
 from autograder.nbgrader.autograding import CARRIED, Autograding
-from autograder.notebook.originals import Originals
+from autograder.notebook.originals import FileRules, Originals
 from autograder.notebook.source import Notebook, Question
 from autograder.settings import Settings
 from boostlab.lab import OWN_MODULES
@@ -96,7 +96,13 @@ class Assignment:
     @cached_property
     def originals(self) -> dict[str, Originals]:
         """For each notebook, what students' cells are aligned with."""
-        return {name: Originals(each, self.given) for name, each in self.notebooks.items()}
+        kept = self.autograding.exclude_overwriting(self.name)
+        rules = FileRules(kept, self.autograding.is_ignored, [self.release])
+        skip_tag = self.autograding.skip_tag
+        return {
+            name: Originals(each, self.given, skip_tag, rules)
+            for name, each in self.notebooks.items()
+        }
 
     @cached_property
     def questions(self) -> list[Question]:

@@ -1,11 +1,14 @@
 """The Python and the libraries that grade. A mark rests on them."""
 
+import os
 import platform
 import re
 import sys
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from autograder import files
 from autograder.assignment import Assignment
@@ -19,6 +22,10 @@ def digest() -> str:
     folders = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
     installed = {path.name for folder in folders for path in folder.glob("*.*-info")}
     return files.digest(platform.python_version(), sorted(installed))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("BOOSTLAB_CACHE") or user_cache_path("boostlab"))
 
 
 def imported(assignment: Assignment) -> list[str]:

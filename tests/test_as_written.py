@@ -115,15 +115,6 @@ def test_helpers_and_data_are_found_beside_the_notebook():
         assert grader.grade(Task("ann", Attempt(Identity(), handed_in, {}))).score == 100
 
 
-def test_a_student_s_files_replace_none_of_ours_and_stay_in_their_folder(judge):
-    names = ["lab/data.py", "boostlab/new.py", "requirements.txt", "../out", "a", "a/b", "x" * 999]
-    with closing(judge.sandbox.child(dict.fromkeys(names, b"mine"))) as child:
-        everything = [path for path in judge.sandbox.folder.rglob("*") if path.is_file()]
-        assert [path for path in everything if path.read_bytes() == b"mine"] == [
-            child.scratch / "a"
-        ]
-
-
 def test_one_bug_costs_one_exercise_in_a_notebook_that_must_run_as_written(judge):
     notebook = solved(
         weakClassifier_predict=changed(

@@ -382,7 +382,8 @@ def test_nothing_reaches_the_next_submission(judge):
         raise ValueError(f"<{os.getcwd()}>")
     """
     scratch = attempt(judge, spoil).problem.split("<")[1].split(">")[0]
-    assert Path(scratch).parent == judge.sandbox.folder and not Path(scratch).exists()
+    assert Path(scratch).parents[1] == judge.sandbox.folder
+    assert not Path(scratch).parent.exists()
     look = """
         import builtins
         assert not (os.path.exists("left") or hasattr(np, "left") or hasattr(builtins, "left"))

@@ -7,10 +7,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import boostlab
-from autograder import environment, files, settings
-from autograder.assignment import PARTS, Assignment
+from autograder import environment, files, settings, shared_data
+from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.errors import UserError
+from autograder.nbgrader import accepted
+from autograder.nbgrader.autograding import CARRIED
 from boostlab.environment import project_of, requirements
 
 MEMORY_MB = 768  # Gradescope's default
@@ -33,13 +35,15 @@ def export(
     limits = replace(
         assignment.limits, memory_mb=min(assignment.limits.memory_mb, memory_mb - OWN_MB)
     )
+    options = {"visibility": visibility, "accepted": sorted(accepted.tests_of(assignment))}
     texts = {
         f"course/{settings.NAME}": replace(assignment.settings, limits=limits).to_toml(),
-        "options.json": json.dumps({"visibility": visibility}),
+        "options.json": json.dumps(options),
         **{name: (_KIT / "exports" / "templates" / name).read_text("utf-8") for name in SCRIPTS},
         **_requirements(assignment),
     }
     entries = {name: text.encode() for name, text in texts.items()} | _folders(assignment)
+    entries[f"course/{CARRIED}"] = assignment.autograding.carried()
     files.write(out, files.zipped(entries, executable=SCRIPTS))
     by_hand = sum(question.points for question in assignment.questions if question.by_hand)
     manual = f", and {by_hand:g} more for manual grading" if by_hand else ""
@@ -53,9 +57,8 @@ def export(
 
 def _folders(assignment: Assignment) -> dict[str, bytes]:
     """The assignment, and the packages as they are imported here: from a checkout or a wheel."""
-    folders = {
-        f"course/{p}/{assignment.name}": assignment.root / p / assignment.name for p in PARTS
-    }
+    folders = {f"course/{p}/{assignment.name}": each for p, each in assignment.folders.items()}
+    folders |= {f"shared/{name}": each for name, each in _shared(assignment).items()}
     folders |= {"kit/autograder": _KIT, "kit/boostlab": Path(boostlab.__file__).parent}
     return {
         f"{place}/{name}": path.read_bytes()
@@ -63,6 +66,20 @@ def _folders(assignment: Assignment) -> dict[str, bytes]:
         for name, path in files.under(folder).items()
         if not (folder == _KIT and name.startswith("builtin/"))
     }
+
+
+def _shared(assignment: Assignment) -> dict[str, Path]:
+    """By their paths from the course. setup.sh puts them where students' code can read them."""
+    shared_data.require_harmless(assignment)
+    found = {}
+    for entry, folder in shared_data.folders(assignment).items():
+        if entry.startswith("~") or Path(entry).is_absolute() or ".." in Path(entry).parts:
+            raise UserError(
+                f'Gradescope cannot have "{entry}" of shared_data in {settings.NAME}. It can have '
+                "a folder inside the course, which is named by its path from there."
+            )
+        found[Path(entry).as_posix()] = folder
+    return found
 
 
 def _requirements(assignment: Assignment) -> dict[str, str]:

@@ -1,22 +1,19 @@
 """Results that are slow to find, kept in the user's cache folder. Any may be deleted."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from platformdirs import user_cache_path
 
-from autograder import files
+from autograder import environment, files
 
 T = TypeVar("T")
 
 
 def cached(key: str, kind: type[T], find: Callable[[], T], is_valid: Callable[[T], bool]) -> T:
     """Of several processes, one finds it while the others wait. If none can write, each does."""
-    folder = Path(os.environ.get("BOOSTLAB_CACHE") or user_cache_path("boostlab"), key)
+    folder = environment.cache_folder() / key
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.locked(folder):

@@ -11,9 +11,10 @@ from typing import Any
 from uuid import uuid4
 
 from autograder import files, pool
-from autograder.assignment import PARTS
+from autograder.assignment import Assignment
 from autograder.errors import UserError
 from autograder.grading import job
+from autograder.nbgrader.autograding import CARRIED
 from autograder.settings import NAME
 
 try:
@@ -33,10 +34,16 @@ class _Course(WorkerPlugin):
 
     def __init__(self, context: job.Context) -> None:
         self.context, self.name = context, f"boostlab-{uuid4()}"
-        folders = [f"{part}/{context.assignment}" for part in PARTS]
-        places = {folder: context.root / folder for folder in folders} | {"cases": context.cases}
+        assignment = Assignment.at(context.root, context.assignment)
+        if shared := assignment.settings.shared_data:
+            raise UserError(
+                f"--cluster cannot give its workers the folders of shared_data in {NAME}: "
+                f"{', '.join(shared)}. Grade on this machine, or put the data beside the notebook."
+            )
+        places = {f"{part}/{assignment.name}": each for part, each in assignment.folders.items()}
         self.files = {NAME: (context.root / NAME).read_bytes()}
-        for place, folder in places.items():
+        self.files[CARRIED] = assignment.autograding.carried()
+        for place, folder in (places | {"cases": context.cases}).items():
             self.files |= {f"{place}/{n}": data for n, data in files.contents(folder).items()}
 
     def setup(self, worker: object) -> None:
@@ -73,6 +80,7 @@ class _Cluster(pool.Workers):
 
 @contextmanager
 def workers(address: str, context: job.Context, jobs: int | None) -> Iterator[pool.Workers]:
+    course = _Course(context)
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -82,7 +90,7 @@ def workers(address: str, context: job.Context, jobs: int | None) -> Iterator[po
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise UserError(f"The cluster at {address} has no worker. Start one.") from None
-        client.register_plugin(course := _Course(context))
+        client.register_plugin(course)
         cluster = _Cluster(client, address, jobs or MOST_JOBS)
         try:
             yield cluster

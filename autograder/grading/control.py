@@ -8,7 +8,7 @@ from functools import cached_property
 
 from autograder import files
 from autograder.assignment import Assignment
-from autograder.grading import cache, lacks, obstacles
+from autograder.grading import cache, lacks, leftovers, obstacles
 from autograder.grading.confirming import Confirmer
 from autograder.grading.exercises import Exercises
 from autograder.grading.notebook_runs import Baseline, NotebookRuns, Purpose
@@ -70,7 +70,7 @@ class Control:
         """Not all that a function takes or returns can pass between children, such as axes."""
         if (name, stand_ins) not in self._passes:
             alignment = self._aligned(notebook, self.assignment.solutions)
-            with self._execution() as execution:
+            with self._execution({}) as execution:
                 exercises = Exercises(self.assignment, alignment, execution, self._inputs)
                 self._passes[name, stand_ins] = exercises.passes_with(self.cases[name], stand_ins)
         return self._passes[name, stand_ins]
@@ -101,18 +101,21 @@ class Control:
         )
 
     def _run(self) -> Baselines:
-        found = {}
+        found, left = {}, dict[str, bytes]()
         for name, notebook in self.assignment.notebooks.items():
             program = Program([cell for cell, _ in notebook.cells], self.assignment.functions)
             alignment = self._aligned(notebook, program)
             found[name] = Baseline(max(self._patience, self._cell_seconds), TRAFFIC)
-            with self._execution() as execution:
+            with self._execution(left) as execution:
                 self._run_checks(alignment, execution, found[name])
-                self._run_tests(alignment, execution, found[name])
+                runs = NotebookRuns(alignment, execution, found[name])
+                self._run_tests(runs)
+                if leftovers.are_wanted(self.assignment, notebook):
+                    left = left | leftovers.of(runs)
         return found
 
-    def _execution(self) -> closing[Execution]:
-        return closing(Execution(self.sandbox, self.reference, {}))
+    def _execution(self, left: dict[str, bytes]) -> closing[Execution]:
+        return closing(Execution(self.sandbox, self.reference, left))
 
     def _aligned(self, notebook: Notebook, program: Program) -> Alignment:
         return Alignment(self.assignment.originals[notebook.name], program, {})
@@ -138,10 +141,12 @@ class Control:
             if observed.verdict.status != "passed":
                 _note_failure(baseline, question, observed.verdict.problem, observed.outcomes)
 
-    def _run_tests(self, alignment: Alignment, execution: Execution, baseline: Baseline) -> None:
-        if not (tests := [question for question in alignment.notebook.questions if question.test]):
+    def _run_tests(self, runs: NotebookRuns) -> None:
+        alignment, baseline = runs.alignment, runs.baseline
+        tests = [question for question in alignment.notebook.questions if question.test]
+        runs_to_its_end = leftovers.are_wanted(self.assignment, alignment.notebook)
+        if not (tests or runs_to_its_end):
             return
-        runs = NotebookRuns(alignment, execution, baseline)
         runner, confirmer = runs.runner(NO_STAND_INS, Purpose.MARKS), Confirmer(runs)
         for question in tests:
             at = alignment.restored.position(question.index)
@@ -156,6 +161,8 @@ class Control:
                 is_same = baseline.score(question, alone) == score
                 if is_same and not alone.error and confirmer.largest_reply <= LARGEST_REPLY:
                     baseline.protected.add(question.name)
+        if runs_to_its_end:  # so that the limit allows for the cells below the last test
+            runner.run_until(len(runner.steps))
         met = [*obstacles.refused_steps(runner), *obstacles.limits(runner, has_timeout=True)]
         baseline.obstacles.update(each.key for each in met)
         # It grows by doubling, so that a slightly slower run seldom gives another limit.

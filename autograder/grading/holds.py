@@ -14,6 +14,7 @@ from autograder.grading.exercises import Exercises
 from autograder.grading.notebook_runs import Baseline
 from autograder.grading.observed import Observed
 from autograder.grading.runner import Runner
+from autograder.notebook import missing_files
 from autograder.sandbox.requests import Step
 from boostlab.calls import Outcome
 from boostlab.environment import requirements
@@ -43,7 +44,11 @@ class Holds:
             imports = self._failed_imports(observed)
             outcomes = [*observed.outcomes, *imports]
             verdict.lacks = self._lacks(observed, outcomes)
-            verdict.doubt = self._obstacle(observed, imports) or self._charged_twice(observed)
+            verdict.doubt = (
+                self._obstacle(observed, imports)
+                or self._missing_file(observed, outcomes)
+                or self._charged_twice(observed)
+            )
             verdict.flag = verdict.flag or lacks.older_numpy(outcomes)
         return verdict
 
@@ -76,6 +81,12 @@ class Holds:
         called = imports if observed.is_test else [*observed.outcomes, *imports]
         met += obstacles.refused_calls(verdict.name, called)
         return next((str(each) for each in met if each.key not in self._baseline.obstacles), "")
+
+    def _missing_file(self, observed: Observed, outcomes: list[Outcome]) -> str:
+        if observed.verdict.mistake:
+            return ""
+        earlier = [outcome for runner in observed.runners for outcome in runner.outcomes.values()]
+        return missing_files.cause(self.alignment.files, [*outcomes, *earlier])
 
     def _lacks(self, observed: Observed, outcomes: list[Outcome]) -> str:
         if module := self._baseline.lacks.get(observed.verdict.name):

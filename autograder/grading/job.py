@@ -13,6 +13,7 @@ from autograder.grading import answer_hashes
 from autograder.grading.judge import Judge
 from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
 from autograder.marks.result import BLANK, Result
+from autograder.notebook import missing_files
 from autograder.notebook.answers import Answers
 from autograder.notebook.source import Notebook
 from autograder.sandbox.client import Sandbox
@@ -51,6 +52,7 @@ class _Marked:
     verdicts: list[Verdict]
     answers: dict[str, str]
     repairs: list[str]
+    left: dict[str, bytes]  # in the working folder, by this notebook and those before it
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -90,15 +92,15 @@ class Grader:
         choice = choose(attempt, self.assignment.name, self.context.handouts, task.take_best)
         if choice.damaged and len(choice.copies) < len(notebooks):
             raise Unreadable("; ".join(choice.damaged))
-        marked = {
-            name: self._best(notebook, choice.copies.get(name, []), attempt)
-            for name, notebook in notebooks.items()
-        }
+        marked, left = {}, dict[str, bytes]()
+        for name, notebook in notebooks.items():
+            marked[name] = self._best(notebook, choice.copies.get(name, []), attempt, left)
+            left = marked[name].left
         parts = marked.values()
         result.files = {notebook: part.name for notebook, part in marked.items() if part.name}
         result.file = next(iter(result.files.values()))
         repairs = [*choice.repairs, *(repair for part in parts for repair in part.repairs)]
-        result.repairs = repairs[:MAX_REPAIRS]
+        result.repairs = list(dict.fromkeys(repairs))[:MAX_REPAIRS]
         result.answers = {name: answer for part in parts for name, answer in part.answers.items()}
         result.exercises = [verdict for part in parts for verdict in part.verdicts]
         result.score = round(sum(verdict.score for verdict in result.exercises), 2)
@@ -106,23 +108,28 @@ class Grader:
         result.solutions_fail = self.start().control.shared_with(handed_in)
         result.flags = [f"{v.name}: {v.flag}" for v in result.exercises if v.flag]
 
-    def _best(self, notebook: Notebook, copies: list[Copy], attempt: Attempt) -> _Marked:
+    def _best(
+        self, notebook: Notebook, copies: list[Copy], attempt: Attempt, left: dict[str, bytes]
+    ) -> _Marked:
         if not copies:
-            return _missing(notebook)
-        marked = [self._mark(notebook, copy, attempt) for copy in copies]
+            return _missing(notebook, left)
+        marked = [self._mark(notebook, copy, attempt, dict(left)) for copy in copies]
         return max(marked, key=lambda each: each.rank)
 
-    def _mark(self, notebook: Notebook, copy: Copy, attempt: Attempt) -> _Marked:
+    def _mark(
+        self, notebook: Notebook, copy: Copy, attempt: Attempt, left: dict[str, bytes]
+    ) -> _Marked:
         alignment = answer_hashes.align(
             self.assignment, notebook.name, attempt, copy.name, copy.cells
         )
-        verdicts = self.start().mark_aligned(alignment, notebook.questions)
+        verdicts = self.start().mark_aligned(alignment, notebook.questions, left)
         answers = Answers(alignment).by_question()
         for verdict in verdicts:
             if places := answers[verdict.name].elsewhere[:MAX_PLACES]:
                 verdict.message = f"{NOT_IN_ITS_CELL} {'; '.join(places)}."
                 verdict.notes.append(verdict.message)
-        return _Marked(copy.name, verdicts, answer_hashes.hashes(answers), alignment.repairs)
+        repairs = [*alignment.repairs, *missing_files.repairs(alignment.files)]
+        return _Marked(copy.name, verdicts, answer_hashes.hashes(answers), repairs, left)
 
     def start(self) -> Judge:
         if not self.judge:
@@ -145,7 +152,7 @@ def failed(result: Result, error: BaseException) -> Result:
     return result.without_mark("error", f"the grader failed: {error!r}")
 
 
-def _missing(notebook: Notebook) -> _Marked:
+def _missing(notebook: Notebook, left: dict[str, bytes]) -> _Marked:
     problem, verdicts = f"{notebook.path.name} was not handed in", []
     for question in notebook.questions:
         verdict = Verdict(question.name, 0.0, question.points, "by hand")
@@ -153,7 +160,7 @@ def _missing(notebook: Notebook) -> _Marked:
             verdict = not_started(question.name, question.points, f"{problem}.")
             verdict.message = display.explanation(verdict)
         verdicts.append(verdict)
-    return _Marked("", verdicts, {verdict.name: BLANK for verdict in verdicts}, [problem])
+    return _Marked("", verdicts, {verdict.name: BLANK for verdict in verdicts}, [problem], left)
 
 
 _graders: dict[tuple[Context, int], Grader] = {}

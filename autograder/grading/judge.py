@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from autograder.assignment import Assignment
-from autograder.grading import shrinking
+from autograder.grading import leftovers, shrinking
 from autograder.grading.control import Control
 from autograder.grading.exercises import Exercises
 from autograder.grading.holds import Holds
@@ -74,28 +74,34 @@ class Judge:
                 verdicts += self.mark_aligned(Alignment(originals, program, files or {}), asked)
         return verdicts
 
-    def mark_aligned(self, alignment: Alignment, questions: list[Question]) -> list[Verdict]:
+    def mark_aligned(
+        self, alignment: Alignment, questions: list[Question], left: dict[str, bytes] | None = None
+    ) -> list[Verdict]:
+        """`left` has the files that earlier notebooks have left, and gains those of this one."""
         try:
             with self.sandbox.turns.together():
-                verdicts = self._mark(alignment, questions)
+                verdicts = self._mark(alignment, questions, left)
         except Stalled:
             with self.sandbox.turns.alone():
-                verdicts = self._mark(alignment, questions)
+                verdicts = self._mark(alignment, questions, left)
         if not self.sandbox.launcher.is_alive():
             raise RuntimeError("the sandbox was killed")
         for verdict in verdicts:
             verdict.message = display.explanation(verdict)
         return verdicts
 
-    def _mark(self, alignment: Alignment, questions: list[Question]) -> list[Verdict]:
-        with closing(
-            Execution(self.sandbox, self.reference, alignment.files.in_folder)
-        ) as execution:
+    def _mark(
+        self, alignment: Alignment, questions: list[Question], left: dict[str, bytes] | None
+    ) -> list[Verdict]:
+        files = alignment.files.in_folder | (left or {})
+        with closing(Execution(self.sandbox, self.reference, files)) as execution:
             marker = _Marker(self, alignment, execution)
             verdicts = [marker.mark(question) for question in questions]
             if self.shrink:
                 for run in marker.exercises.failures:
                     shrinking.shrink(run, marker.exercises)
+            if left is not None and leftovers.are_wanted(self.assignment, alignment.notebook):
+                left |= leftovers.of(marker.tests.runs)
         return verdicts
 
 

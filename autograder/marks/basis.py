@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 import boostlab
-from autograder import environment, files
+from autograder import environment, files, shared_data
 from autograder.assignment import Assignment
 from autograder.cases.fingerprints import meaning
 
@@ -19,7 +19,7 @@ REASONS = {
     "files": "the released files changed",
     "seed": "the seed changed",
     "limits": "the limits changed",
-    "settings": "nbgrader's settings changed",
+    "settings": "nbgrader's settings or the shared data changed",
     "libraries": "Python or the libraries changed",
     "grader": "boostlab changed",
 }
@@ -48,14 +48,15 @@ def of(assignment: Assignment, seed: int | None, cases: Path) -> dict[str, str]:
 
 
 def of_settings(assignment: Assignment) -> str:
-    """Those of nbgrader's that say how a notebook is run."""
+    """Those of nbgrader's that say how a notebook is run, and the data that it may read."""
     chosen = assignment.autograding
     cells = [
         cell for notebook in assignment.notebooks.values() for cell in notebook.content["cells"]
     ]
     skipped = [c["source"] for c in cells if chosen.skip_tag in c["metadata"].get("tags", [])]
     kept = sorted(chosen.exclude_overwriting(assignment.name))
-    return files.digest(chosen.timeout, skipped, kept, chosen.ignore)
+    shared = shared_data.fingerprint(assignment)
+    return files.digest(chosen.timeout, skipped, kept, chosen.ignore, *shared)
 
 
 def of_grader(trust: bool) -> dict[str, str]:

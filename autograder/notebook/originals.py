@@ -1,6 +1,7 @@
 """The instructor's side of an alignment: each cell of a notebook, and how it was released."""
 
 import hashlib
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -33,11 +34,27 @@ class Original:
         return {name for s in found if s.kind != "import" for name in s.sets}
 
 
+@dataclass(frozen=True)
+class FileRules:
+    """What the course says about the files that are handed in."""
+
+    kept: Collection[str] = ()  # released files for which the student's version counts
+    is_ignored: Callable[[str], bool] = lambda name: False
+    releases: Collection[Path] = ()  # further folders from which students got the released files
+
+
 class Originals:
     """`folder` holds the released files."""
 
-    def __init__(self, notebook: Notebook, folder: Path, skip_tag: str = "skip-execution") -> None:
+    def __init__(
+        self,
+        notebook: Notebook,
+        folder: Path,
+        skip_tag: str = "skip-execution",
+        rules: FileRules | None = None,
+    ) -> None:
         self.notebook, self.folder, self.skip_tag = notebook, folder, skip_tag
+        self.rules = rules or FileRules()
 
     def as_run(self, cell: Cell) -> Cell:
         """nbgrader does not run a cell with the tag. A test that is not run passes."""

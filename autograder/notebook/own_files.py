@@ -1,22 +1,18 @@
 """The files that a student handed in with a notebook, and which of them some code or text uses."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from autograder import files
+from autograder.notebook.mentions import Mentions
 from autograder.notebook.originals import Originals
-from boostlab.cells import MAX_TEXT, Cell
+from boostlab.cells import Cell
 from boostlab.lab import OWN_MODULES
 
 _PACKAGES = ("boostlab/", f"{OWN_MODULES}/")
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(?:-a +)?(\S+)")
-_IMPORT = re.compile(r"\b(?:from|import) ((?:[\w., \t]|\([\w,\s]*\))+)")
-_STRING = re.compile(r""""([^"\n]*)"|'([^'\n]*)'""")
-_FILE_NAME = re.compile(r"(?<![\w-])[\w-]++(?:\.\w++)+")
-_FIXED_END = re.compile(r"[*?}]|%\w")  # what stands before it in a pattern or a template varies
 _DOCUMENT = re.compile(
     r"\.(pdf|docx?|odt|rtf|pages|md|rst|txt|tex|html?|pptx?|xlsx?|ipynb|rar|7z|tar|t?gz)\Z", re.I
 )
@@ -37,25 +33,51 @@ class OwnFiles:
         self.originals, self.handed_in, self.cells = originals, handed_in, cells
         self.unread = unread  # files that were refused, as for their size
         self._digests: dict[str, str] = {}
-        self._used_by_module: dict[str, set[str]] = {}
 
-    @property
+    @cached_property
     def in_folder(self) -> dict[str, bytes]:
-        """Those in the notebook's folder and below it."""
-        return {name: data for name, data in self.handed_in.items() if not name.startswith("../")}
+        """Those that are put in their places around the notebook."""
+        return {
+            name: data
+            for name, data in self.handed_in.items()
+            if not self._is_released(name) and name not in self.ignored
+        }
+
+    @cached_property
+    def ignored(self) -> set[str]:
+        """Those that nbgrader would not copy."""
+        is_ignored = self.originals.rules.is_ignored
+        own = [name for name in self.handed_in if not self._is_released(name)]
+        return {name for name in own if is_ignored(name.replace("../", ""))}
+
+    @cached_property
+    def replaced(self) -> set[str]:
+        """Released files that the student changed. As under nbgrader, ours count."""
+        released = [name for name in self.handed_in if self._is_released(name)]
+        compared = [n for n in released if not (self._is_in_package(n) or n.endswith(".ipynb"))]
+        return set(filter(self._is_edited, compared)) - set(self.contents)  # a cell may write one
+
+    def _is_edited(self, name: str) -> bool:
+        """The instructor may have mended the file since it went out."""
+        versions = [self.originals.files[name], *(f / name for f in self.originals.rules.releases)]
+        digest = files.text_digest(self.handed_in[name])
+        return not any(path.is_file() and files.content_digest(path) == digest for path in versions)
 
     @cached_property
     def contents(self) -> dict[str, bytes]:
         """What the student's code finds, beyond the release's files. A cell may write one."""
-        found = {n: data for n, data in self.handed_in.items() if not self._is_released(n)}
+        found = dict(self.in_folder)
         for cell in self.cells:
             if written := _WRITEFILE.match(cell.source):
                 found[written[1]] = found.get(written[1], b"") + cell.source.encode()
         return found
 
     def _is_released(self, name: str) -> bool:
-        is_in_package = self.originals.notebook.uses_kit and name.startswith(_PACKAGES)
-        return is_in_package or name in self.originals.files
+        is_overwritten = name in self.originals.files and name not in self.originals.rules.kept
+        return is_overwritten or self._is_in_package(name)
+
+    def _is_in_package(self, name: str) -> bool:
+        return self.originals.notebook.uses_kit and name.startswith(_PACKAGES)
 
     def digest(self, name: str) -> str:
         if name not in self._digests:
@@ -64,40 +86,18 @@ class OwnFiles:
         return self._digests[name]
 
     @cached_property
-    def modules(self) -> set[str]:
-        return {name for name in self.contents if name.endswith(".py")}
+    def _mentions(self) -> Mentions:
+        return Mentions(self.contents)
 
-    @cached_property
-    def _by_mention(self) -> dict[str, set[str]]:
-        """Code may give a file's name, its stem, its suffix or one of its folders."""
-        found = defaultdict(set)
-        for name in self.contents:
-            path = PurePosixPath(name)
-            for mention in {*path.parts, path.stem, path.suffix} - {"", ".."}:
-                found[mention].add(name)
-        return found
+    @property
+    def modules(self) -> set[str]:
+        return self._mentions.modules
 
     def used_by(self, code: Iterable[str]) -> set[str]:
-        """The modules and data that this code names, and those that the modules name in turn."""
-        if not self.contents:
-            return set()
-        used = self.named_in("\n".join(code))
-        pending = list(used & self.modules)
-        for module in pending:
-            if module not in self._used_by_module:
-                text = self.contents[module][:MAX_TEXT].decode(errors="replace")
-                self._used_by_module[module] = self.named_in(text)
-            new = self._used_by_module[module] - used
-            used |= new
-            pending += new & self.modules
-        return used
+        return self._mentions.used_by(code)
 
     def named_in(self, code: str) -> set[str]:
-        imported = set(re.findall(r"\w+", " ".join(_IMPORT.findall(code))))
-        return (self._mentioned(imported) & self.modules) | self._mentioned(_paths_in(code))
-
-    def _mentioned(self, mentions: Iterable[str]) -> set[str]:
-        return {name for each in set(mentions) for name in self._by_mention.get(each, ())}
+        return self._mentions.named_in(code)
 
     @cached_property
     def documents(self) -> list[str]:
@@ -123,18 +123,10 @@ class OwnFiles:
         path, data = PurePosixPath(name), self.handed_in[name]
         if _NEVER_AN_ANSWER.fullmatch(path.name) or not data:
             return False
-        if self.originals.notebook.uses_kit and name.startswith(_PACKAGES):
+        if self._is_in_package(name):
             return False
         if path.suffix == ".ipynb" and b'"nbgrader"' in data:  # a copy, or another of ours
             return False
         if path.suffix == ".html" and b"jp-Notebook" in data:  # exported from the notebook
             return False
         return self.digest(name) not in self.originals.file_digests
-
-
-def _paths_in(code: str) -> Iterator[str]:
-    """Of each path, the part that says most: "w.txt", or ".txt" for "*.txt", or else the folder."""
-    yield from _FILE_NAME.findall(code)
-    for double, single in _STRING.findall(code):
-        parts = [_FIXED_END.split(part)[-1] for part in re.split(r"[/\\]", double or single)]
-        yield next(filter(None, reversed(parts)), "")

@@ -17,6 +17,7 @@ from autograder.errors import UserError
 from autograder.grading.judge import Judge
 from autograder.intake.names import printable
 from autograder.nbgrader import accepted
+from autograder.notebook.alignment import Alignment
 from autograder.sandbox import paths
 from autograder.sandbox.client import Sandbox
 from boostlab import display
@@ -114,9 +115,10 @@ def grade_solutions_and_stubs(judge: Judge) -> None:
 
 def verdicts(judge: Judge, folder: Path) -> list[Verdict]:
     """For the assignment's notebooks as they are in `folder`."""
-    found = []
+    found, left = [], dict[str, bytes]()
     for notebook in judge.assignment.notebooks.values():
         cells = read_cells(notebook.path.name, (folder / notebook.path.name).read_bytes())
-        names = [question.name for question in notebook.questions]
-        found += judge.mark(Program(cells, judge.assignment.functions), names)
+        program = Program(cells, judge.assignment.functions)
+        alignment = Alignment(judge.assignment.originals[notebook.name], program, {})
+        found += judge.mark_aligned(alignment, notebook.questions, left)
     return found

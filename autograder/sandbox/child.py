@@ -49,7 +49,7 @@ class Child:
         self.channel, self.setups = channel, setups  # what each notebook's setup cell defines
         self.namespace: dict[str, Any] = {}
         self.shell: Shell | None = None
-        self.stand_ins = standins.StandIns(channel, Path.cwd())
+        self.stand_ins = standins.StandIns(channel, Path.home(), Path.cwd())
         self.causes: dict[str, Outcome] = {}  # why these names were never set
         self.examples: dict[str, tuple] = {}  # this and the next are the reference's
         self.exercises: list[str] = []

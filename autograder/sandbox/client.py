@@ -2,13 +2,13 @@
 
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
-from autograder import files
-from autograder.assignment import PARTS, Assignment
+from autograder import files, shared_data
+from autograder.assignment import Assignment
 from autograder.sandbox import paths, preloading, proof
 from autograder.sandbox.launchers.fork import Fork
 from autograder.sandbox.launchers.launcher import CannotConfine, Launcher
@@ -16,7 +16,7 @@ from autograder.sandbox.launchers.new_process import NewProcess, Seatbelt
 from autograder.sandbox.process import Process
 from autograder.sandbox.requests import Startup
 from autograder.sandbox.turns import Turns
-from autograder.sandbox.workspace import Workspace
+from autograder.sandbox.workspace import Files, Workspace
 
 CONFINING: dict[str, type[Launcher]] = {"linux": Fork, "darwin": Seatbelt}
 _KIT = Path(__file__).resolve().parents[1]
@@ -30,12 +30,14 @@ class Sandbox:
     ) -> None:
         if not (kind := NewProcess if trust else CONFINING.get(sys.platform)):
             raise CannotConfine("that needs Linux or macOS")
+        secrets = [_KIT, *paths.installed_kits(), *secrets]
+        shared_data.require_harmless(assignment, secrets)
         self.limits, self.turns = assignment.limits, Turns(assignment.root, assignment.source)
         self.folder = Path(tempfile.mkdtemp(prefix="boostlab-")).resolve()
         self.folder.chmod(0o711)
-        self.workspace = Workspace(assignment.given, self.folder / "release", kind.confines)
-        course = [assignment.root, *(assignment.root / name for name in PARTS)]
-        closed = [path.resolve() for path in [_KIT, *paths.installed_kits(), *course, *secrets]]
+        self.workspace = Workspace(assignment, self.folder / "release", kind.confines)
+        course = [assignment.root, *shared_data.course_folders(assignment)]
+        closed = [path.resolve() for path in [*course, *secrets]]
         self.launcher = kind(self._startup(assignment), closed)
 
     def _startup(self, assignment: Assignment) -> Startup:
@@ -44,6 +46,7 @@ class Sandbox:
         return Startup(
             folder=str(self.folder),
             release=str(self.workspace.release),
+            shared=[str(path.resolve()) for path in self.workspace.shared],
             libraries=[str(path) for path in paths.libraries()],
             preload=preloading.imported_by(assignment),
             setups=setups,
@@ -73,16 +76,23 @@ class Sandbox:
         if wrong := [finding.text for finding in self.findings if not finding.is_right]:
             raise CannotConfine(f"as {self.launcher.description}, a child {', '.join(wrong)}")
 
-    def child(self, handed_in: Mapping[str, bytes] | None = None) -> Process:
-        """`handed_in` are the student's files, by their paths from the notebook."""
+    def child(self, own: Files | None = None) -> Process:
+        """`own` are the student's files."""
         if self.launcher.confines:
             self.require_proof()
-        return self._launch(handed_in or {})
+        return self._launch(own or {})
 
-    def _launch(self, handed_in: Mapping[str, bytes]) -> Process:
+    def _launch(self, own: Files) -> Process:
         scratch = Path(tempfile.mkdtemp(dir=self.folder))
-        self.workspace.fill(scratch, handed_in)
-        return Process(self.launcher.launch(scratch), scratch, self.limits, self.turns)
+        folder = self.workspace.fill(scratch, own)
+        return Process(self.launcher.launch(folder), scratch, folder, self.limits, self.turns)
+
+    def written_by(self, child: Process, own: Files) -> dict[str, bytes]:
+        """This ends the child first, so that it cannot change what is being read."""
+        with closing(child):
+            if child.is_closed or not child.end_within_limits():
+                return {}
+            return self.workspace.changes(child.scratch, child.folder, own)
 
     def close(self) -> None:
         self.launcher.close()

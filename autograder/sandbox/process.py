@@ -31,8 +31,12 @@ Answerer = Callable[[bytes], bytes]  # for a child's calls to another
 
 
 class Process:
-    def __init__(self, handle: Handle, scratch: Path, limits: Limits, turns: Turns) -> None:
-        self.handle, self.scratch, self.turns = handle, scratch, turns
+    """It may write in `scratch`, and its working `folder` lies in that."""
+
+    def __init__(
+        self, handle: Handle, scratch: Path, folder: Path, limits: Limits, turns: Turns
+    ) -> None:
+        self.handle, self.scratch, self.folder, self.turns = handle, scratch, folder, turns
         self.watchdog = Watchdog(handle, scratch, limits)
         self.is_closed = False
         self.cause = ""  # why it was lost
@@ -101,6 +105,12 @@ class Process:
         if self.watchdog.fault:
             raise RuntimeError("a child could not be watched") from self.watchdog.fault
         return self.cause
+
+    def end_within_limits(self) -> bool:
+        """End it, but keep its files. Returns whether they are within the limits."""
+        self.handle.kill()
+        self.handle.channel.incoming.read()  # until it has gone
+        return not self.watchdog.disk_excess()
 
     def close(self) -> None:
         if not self.is_closed:

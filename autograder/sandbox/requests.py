@@ -12,6 +12,7 @@ class Startup(msgspec.Struct):
 
     folder: str  # the sandbox's own
     release: str
+    shared: list[str]  # the folders of `shared_data`
     libraries: list[str]
     preload: list[str]  # modules
     setups: dict[str, str]  # each notebook's setup cell

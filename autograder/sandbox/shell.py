@@ -104,7 +104,6 @@ class Shell(InteractiveShell):
         formatters["image/png"].for_type(Figure, lambda figure: self.recording and png(figure))
         self.starts: dict[str, tuple[str, int]] = {}  # each cell's place and first line
         self.error: BaseException | None = None
-        self.has_skipped = False  # the command of a `!` line
         self.run_step(Step("", 1, "%time 0"))  # what the first cell would load
         self.first_names = dict(self.user_ns)
 
@@ -172,12 +171,10 @@ class Shell(InteractiveShell):
         return self.placed(calls.failure(error, self.user_ns))
 
     def placed(self, outcome: calls.Outcome) -> calls.Outcome:
-        """With the student's cell and line in place of IPython's, and what only the shell knows."""
+        """With the student's cell and line in place of IPython's."""
         if outcome.file in self.starts:
             outcome.file, first = self.starts[outcome.file]
             outcome.line += first - 1
-        if self.has_skipped and outcome.kind == "FileNotFoundError":  # as after `!unzip data.zip`
-            outcome.is_refused = True
         return outcome
 
     def showtraceback(self, *args: Any, **keywords: Any) -> None:
@@ -195,7 +192,6 @@ class Shell(InteractiveShell):
 
     def system(self, command: str) -> None:
         if not _INSTALLS.search(command):
-            self.has_skipped = True
             attempts.note()
 
     def getoutput(self, command: str, *args: Any, **keywords: Any) -> SList:  # type: ignore[override]

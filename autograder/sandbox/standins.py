@@ -26,8 +26,8 @@ Call = Callable[[str, tuple, dict], Any]  # to the reference, by name
 class StandIns:
     """Those in force, in the notebook's names and in the student's own modules."""
 
-    def __init__(self, channel: wire.Channel, folder: Path) -> None:
-        self.channel, self.folder = channel, folder
+    def __init__(self, channel: wire.Channel, scratch: Path, folder: Path) -> None:
+        self.channel, self.scratch, self.folder = channel, scratch, folder
         self.namespace: dict[str, Any] = {}
         self.modules: list[dict[str, Any]] = []  # the names in each of the student's own
         self.signatures: dict[str, Signature] = {}
@@ -40,7 +40,7 @@ class StandIns:
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
             load(loader, module)
-            if _is_students(loader.path, self.folder):
+            if _is_students(loader.path, self.scratch, self.folder):
                 self.modules.append(vars(module))
                 self.put_in()
 
@@ -71,7 +71,7 @@ class StandIns:
             if type(value) is not FunctionType or value.__globals__ is self.namespace:
                 continue
             is_known = any(names is value.__globals__ for names in self.modules)
-            if not is_known and _is_students(value.__code__.co_filename, self.folder):
+            if not is_known and _is_students(value.__code__.co_filename, self.scratch, self.folder):
                 self.modules.append(value.__globals__)
 
     def _stand_in(self, name: str, own: Any) -> "StandIn":
@@ -106,11 +106,11 @@ class StandIns:
 
 
 @cache
-def _is_students(file: str, folder: Path) -> bool:
+def _is_students(file: str, scratch: Path, folder: Path) -> bool:
     path = Path(file).resolve()
-    if not (path.is_relative_to(folder) and path.is_file()):
+    if not (path.is_relative_to(scratch) and path.is_file()):
         return False
-    return not is_package(folder / path.relative_to(folder).parts[0])
+    return not any(parent.parent == folder and is_package(parent) for parent in path.parents)
 
 
 class StandIn:

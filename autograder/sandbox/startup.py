@@ -7,7 +7,8 @@ import sys
 import tempfile
 import warnings
 from contextlib import suppress
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
 
 import matplotlib
 import msgspec
@@ -17,6 +18,16 @@ from autograder.sandbox.requests import Hello, Startup
 from boostlab import calls, figures
 
 Setups = dict[str, dict[str, Any]]  # by notebook: what its setup cell defines
+
+
+class Place(NamedTuple):
+    scratch: str  # all that the child may write to, and its home
+    folder: str  # where it works
+
+    @classmethod
+    def of(cls, given: Startup, message: bytes) -> "Place":
+        folder = Path(os.fsdecode(message))
+        return cls(str(Path(given.folder, folder.relative_to(given.folder).parts[0])), str(folder))
 
 
 def begin(fields: dict[str, Any]) -> tuple[Startup, wire.Channel]:
@@ -60,16 +71,16 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
 
 
 def become_child(
-    channel: wire.Channel, setups: Setups, scratch: str, is_confined: bool
+    channel: wire.Channel, setups: Setups, place: Place, is_confined: bool
 ) -> NoReturn:
     os.dup2(1, 2)
     sys.dont_write_bytecode = True
-    variables.move_in(scratch)
-    attempts.watch(channel, scratch, is_confined)
+    variables.move_in(place.scratch)
+    attempts.watch(channel, place.scratch, is_confined)
     if is_confined:
-        substitutes.install(scratch)
-    sys.path[0] = tempfile.tempdir = scratch
-    os.chdir(scratch)
+        substitutes.install(place.scratch)
+    sys.path[0], tempfile.tempdir = place.folder, place.scratch
+    os.chdir(place.folder)
     say_hello(channel)
     child.Child(channel, setups).serve()
 

@@ -1,14 +1,15 @@
 """Watch what a child uses, and end it once that is too much."""
 
-import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import psutil
 
 from autograder.sandbox.launchers.launcher import Handle
+from autograder.sandbox.workspace import entries
 from autograder.settings import Limits
 from boostlab.calls import OUT_OF_MEMORY
 from boostlab.clock import OUT_OF_TIME
@@ -126,14 +127,11 @@ class Watchdog:
 
 def _usage(folder: Path, most_files: int = 10**6) -> tuple[int, int]:
     """The bytes and the files in a folder. Counting stops once there are too many."""
-    used, count, folders = 0, 0, [str(folder)]
+    used, count = 0, 0
     try:
-        while folders and count <= most_files:
-            with suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    used, count = used + entry.stat(follow_symlinks=False).st_size, count + 1
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
+        for entry in islice(entries(folder), most_files + 1):
+            with suppress(FileNotFoundError):
+                used, count = used + entry.stat(follow_symlinks=False).st_size, count + 1
     except OSError:  # too deep, or closed to us
         count = most_files + 1
     return used, count

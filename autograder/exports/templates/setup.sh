@@ -43,4 +43,10 @@ install=("$runtime/venv/bin/python" -m pip install --quiet -r "$root/source/requ
 # The versions that the instructor has, where this Python can take them.
 "${install[@]}" -c "$root/source/versions.txt" || "${install[@]}"
 
+# Students' code cannot open source/, so the course gets links to open copies of its shared data.
+if [ -d "$root/source/shared" ]; then
+    cp -R --no-preserve=mode "$root/source/shared" "$runtime"
+    find "$runtime/shared" -mindepth 1 -maxdepth 1 -exec ln -sf {} "$root/source/course" \;
+fi
+
 bash "$root/source/run_autograder" --prove

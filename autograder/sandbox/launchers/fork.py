@@ -15,7 +15,7 @@ class Fork(Launcher):
     def __init__(self, startup: Startup, closed: list[Path]) -> None:
         super().__init__(startup, closed)
         readable, startup.listable = paths.readable(closed)
-        startup.readable = [*readable, startup.release]
+        startup.readable = [*readable, startup.release, *startup.shared]
         if os.geteuid() == 0:  # only root can do without Landlock
             startup.closed = paths.to_close(closed)
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -24,14 +24,14 @@ class Fork(Launcher):
             self.server = self.start_python("fork_server", keep=[startup.control])
         self.is_ready = False
 
-    def launch(self, scratch: Path) -> Handle:
+    def launch(self, folder: Path) -> Handle:
         if not self.is_ready:
             self.greet(channel_of(self.server))
             self.is_ready = True
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
         channel = wire.Channel(os.fdopen(our_in, "rb"), os.fdopen(our_out, "wb"))
         try:
-            socket.send_fds(self.control, [os.fsencode(scratch)], [their_in, their_out])
+            socket.send_fds(self.control, [os.fsencode(folder)], [their_in, their_out])
         finally:
             os.close(their_in)
             os.close(their_out)

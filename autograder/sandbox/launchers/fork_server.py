@@ -26,19 +26,20 @@ def main(fields: dict[str, Any]) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     startup.say_hello(channel)
     while True:
-        scratch, pipes, _, _ = socket.recv_fds(control, 4096, 2)
-        if not scratch:  # the judge has gone, and the children die with this process
+        folder, pipes, _, _ = socket.recv_fds(control, 4096, 2)
+        if not folder:  # the judge has gone, and the children die with this process
             shutil.rmtree(given.folder, ignore_errors=True)
             child.leave(0)
         if os.fork() == 0:
             control.close()
             channel.close()
             own = wire.Channel(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
+            place = startup.Place.of(given, folder)
             try:
-                confinement.apply(os.fsdecode(scratch))
+                confinement.apply(place.scratch)
             except Exception as error:
                 startup.refuse(own, cannot_confine=str(error))
-            startup.become_child(own, setups, os.fsdecode(scratch), is_confined=True)
+            startup.become_child(own, setups, place, is_confined=True)
         for pipe in pipes:
             os.close(pipe)
 

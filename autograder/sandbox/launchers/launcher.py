@@ -98,7 +98,8 @@ class Launcher:
     def __init__(self, startup: Startup, closed: list[Path]) -> None:
         self.startup, self.folder = startup, Path(startup.folder)
 
-    def launch(self, scratch: Path) -> Handle:
+    def launch(self, folder: Path) -> Handle:
+        """A child that works in this folder, which lies in its scratch folder."""
         raise NotImplementedError
 
     def is_alive(self) -> bool:

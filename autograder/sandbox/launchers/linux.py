@@ -118,6 +118,9 @@ class Confinement:
         exposed = [p for p in self.given.closed if os.access(p, os.R_OK) or os.access(p, os.X_OK)]
         if exposed:
             raise Unavailable(f"{others} can open {', '.join(exposed[:8])} (chmod go= closes them)")
+        for folder in self.given.shared:
+            if not os.access(folder, os.R_OK | os.X_OK):
+                raise Unavailable(f"{others} cannot read {folder}, which shared_data names")
         if not all(os.access(str(module.__file__), os.R_OK) for module in (os, landlock)):
             raise Unavailable(f"{others} cannot read Python in {sys.base_prefix}")
 

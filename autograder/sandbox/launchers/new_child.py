@@ -17,16 +17,16 @@ def main(fields: dict[str, Any]) -> NoReturn:
     threading.Thread(target=_end_with_the_judge, args=[given.judge], daemon=True).start()
     setups = startup.load(given, channel)
     try:
-        scratch = os.fsdecode(channel.receive()[1])
+        place = startup.Place.of(given, channel.receive()[1])
     except EOFError:  # it was kept warm in vain
         child.leave(0)
     rlimits.apply(given.memory_mb, given.disk_mb)
     if given.profile:
         try:
-            macos.confine(given.profile, scratch)
+            macos.confine(given.profile, place.scratch)
         except OSError as error:
             startup.refuse(channel, cannot_confine=str(error))
-    startup.become_child(channel, setups, scratch, is_confined=bool(given.profile))
+    startup.become_child(channel, setups, place, is_confined=bool(given.profile))
 
 
 def _end_with_the_judge(pid: int) -> None:

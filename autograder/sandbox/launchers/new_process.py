@@ -22,12 +22,12 @@ class NewProcess(Launcher):
         startup.judge = os.getpid()
         self.warm = self.start_python("new_child")
 
-    def launch(self, scratch: Path) -> Handle:
+    def launch(self, folder: Path) -> Handle:
         python, self.warm = self.warm, self.start_python("new_child")
         channel = channel_of(python)
         try:
             with suppress(OSError):  # if it has ended, its greeting says why
-                channel.send(wire.RUN, os.fsencode(scratch))
+                channel.send(wire.RUN, os.fsencode(folder))
             return _Handle(self.greet(channel), python)
         except BaseException:
             _end(python)
@@ -42,7 +42,11 @@ class Seatbelt(NewProcess):
     confines = True
 
     def __init__(self, startup: Startup, closed: list[Path]) -> None:
-        readable = [*paths.roots(), *paths.system_data(), Path(startup.release)]
+        readable = [
+            *paths.roots(),
+            *paths.system_data(),
+            *map(Path, [startup.release, *startup.shared]),
+        ]
         startup.profile = macos.profile(readable, closed)
         super().__init__(startup, closed)
 

@@ -1,0 +1,38 @@
+"""What one notebook leaves for the next. Under nbgrader, they run in one folder, in order."""
+
+import json
+
+from autograder.assignment import Assignment
+from autograder.grading.notebook_runs import NotebookRuns, Purpose
+from autograder.grading.runner import NO_STAND_INS, Runner
+from autograder.notebook.source import Notebook
+from autograder.sandbox.requests import OpenShell
+
+
+def are_wanted(assignment: Assignment, notebook: Notebook) -> bool:
+    return notebook.name != next(reversed(assignment.notebooks))
+
+
+def of(runs: NotebookRuns) -> dict[str, bytes]:
+    """The notebook, for `%run`, and the files that it writes. This uses up its runs.
+
+    A later notebook's feedback may show any of it, so none of it has been near a hidden test.
+    """
+    written = _written(runs.runner(NO_STAND_INS, Purpose.MARKS))
+    if written and runs.restored.has_hidden_tests(len(runs.restored.cells)):
+        written = _written(runs.runner(NO_STAND_INS, Purpose.FEEDBACK))
+    sources = [each.shown.source for each in runs.restored.cells]
+    return written | {runs.alignment.notebook.path.name: _notebook(sources)}
+
+
+def _written(runner: Runner) -> dict[str, bytes]:
+    runner.run_until(len(runner.steps))
+    assert runner.process
+    runner.process.run(OpenShell(), runner.budget(runner.limit()))  # closes the files left open
+    return runner.execution.sandbox.written_by(runner.process, runner.execution.files)
+
+
+def _notebook(sources: list[str]) -> bytes:
+    blank: dict = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [blank | {"source": source} for source in sources]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
