@@ -118,19 +118,33 @@ class Assignment:
         names = [question.name for question in self.questions if question.checked]
         for name in names:
             if name not in self.solutions.answers:
-                folder = self.solution_folder
-                raise UserError(f"A notebook checks {name}, but {folder} does not define it.")
-            if not (path := self.checks / f"{name}.py").is_file():
-                raise UserError(f"A notebook checks {name}, but its checks, {path}, are missing.")
+                raise UserError(
+                    f"A notebook checks {name}, but {self.solution_folder} does not define it, "
+                    "nor does an answer cell."
+                )
+            if name not in self.inline and not (path := self.checks / f"{name}.py").is_file():
+                raise UserError(
+                    f"A notebook checks {name}, but its checks, {path}, are missing. Write them, "
+                    f"or say how to draw its arguments: check({name}, inputs=lambda rng, n: ...)"
+                )
         return names
+
+    @cached_property
+    def inline(self) -> dict[str, Question]:
+        """The exercises whose `check` cell says how their inputs are drawn."""
+        return {question.name: question for question in self.questions if question.is_inline}
 
     @property
     def max_score(self) -> float:
         return sum(question.points for question in self.questions)
 
     @cached_property
-    def solutions(self) -> Program:
+    def solution_modules(self) -> Program:
         return solutions.read(self.solution_folder, self.root)
+
+    @cached_property
+    def solutions(self) -> Program:
+        return solutions.with_notebooks(self.solution_modules, self.notebooks.values())
 
     def solution(self, name: str) -> str:
         return solutions.text_of(self.solutions, name)
@@ -138,8 +152,23 @@ class Assignment:
     @cached_property
     def functions(self) -> list[str]:
         """The solutions that students write too, in the notebooks' order."""
-        ids = [name for notebook in self.notebooks.values() for name in notebook.answer_ids]
-        return [n for n in dict.fromkeys(ids + self.exercises) if n in self.solutions.answers]
+        each = [self.functions_by_cell(notebook) for notebook in self.notebooks.values()]
+        written = [name for by_cell in each for names in by_cell.values() for name in names]
+        return list(dict.fromkeys(written + self.exercises))
+
+    def functions_by_cell(self, notebook: Notebook) -> dict[str, list[str]]:
+        """A solution in a module goes into the answer cell whose id is its name."""
+        in_modules = self.solution_modules.answers
+        in_cells = self.solutions.answers.keys() - in_modules.keys()
+        return {
+            id: [id] if id in in_modules else [name for name in defined if name in in_cells]
+            for id, defined in notebook.answer_functions.items()
+        }
+
+    def steps(self, name: str) -> list[str]:
+        """The other exercises that a solution calls, itself or through others."""
+        called = self.solutions.reads(self.solutions.needed(name))
+        return [other for other in self.exercises if other in called and other != name]
 
     def before(self, name: str) -> list[str]:
         """Those of `functions` that come earlier."""

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import UnsatisfiedAssumption
 
 from boostlab.rules import Rule
+from boostlab.values import Driver
 
 # "usual" for cases that can be worked by hand, "large", or "any" while a failure is shrunk
 SCALE = ContextVar("scale", default="usual")
@@ -26,7 +27,7 @@ class Check:
     large: int = 0  # further cases, in which each `size` is at its largest
     also: Sequence[tuple] = ()  # further cases, written out
     # Runs beside the answer: it is given the answer and the arguments, and returns plain values.
-    driver: Callable | None = None
+    driver: Callable | Driver | None = None
 
 
 class Mistake:

@@ -10,6 +10,7 @@ from .loading import rule_kinds
 
 OWN_MODULES = "lab"  # the folder beside the notebooks that holds the subject's code
 _RELEASED = Path(__file__).parent / "public"
+previewed: list[object] = []  # the answers that `check` has tried for their author
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Notebook:
 class Lab:
     notebooks: dict[str, Notebook]  # by file name
     seconds: float
+    libraries: list[str] = field(default_factory=list)  # that the source notebooks import
 
     @property
     def points(self) -> dict[str, float]:
@@ -57,14 +59,27 @@ class Lab:
 
 def home() -> Path:
     """The notebooks' folder. An installed kit serves the one that the instructor works in."""
-    return _RELEASED.parents[1] if _RELEASED.is_dir() else Path.cwd()
+    return _RELEASED.parents[1] if is_released() else Path.cwd()
+
+
+def is_released() -> bool:
+    """Whether this package came with a release, as a student's does."""
+    return _RELEASED.is_dir()
+
+
+def is_draft() -> bool:
+    """Whether an author is at work on a notebook that has no cases, or maybe stale ones."""
+    return bool(previewed) or not _public_folders()
+
+
+def _public_folders() -> list[Path]:
+    in_course = [above / "checks" / home().name / "cases" / "public" for above in home().parents]
+    return [folder for folder in [_RELEASED, *in_course] if folder.is_dir()]
 
 
 def _public_folder() -> Path:
-    in_course = [above / "checks" / home().name / "cases" / "public" for above in home().parents]
-    for folder in [_RELEASED, *in_course]:
-        if folder.is_dir():
-            return folder
+    for folder in _public_folders():
+        return folder
     raise FileNotFoundError(
         "The public cases are missing. Students: keep the notebook beside the boostlab folder "
         "that came with it. Instructors: run `boostlab release` first."
@@ -75,7 +90,7 @@ def _public_folder() -> Path:
 def lab() -> Lab:
     stored = json.loads((_public_folder() / "lab.json").read_bytes())
     notebooks = {name: Notebook(**fields) for name, fields in stored["notebooks"].items()}
-    return Lab(notebooks, stored["seconds"])
+    return Lab(notebooks, stored["seconds"], stored.get("libraries", []))
 
 
 @cache

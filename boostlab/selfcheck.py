@@ -7,7 +7,7 @@ from typing import Any
 
 from . import display, shell
 from .checker import Checker
-from .lab import Notebook, lab
+from .lab import Notebook, is_draft, is_released, lab, previewed
 from .risks import Dependencies
 from .shell import NotYet
 from .verdict import Verdict
@@ -21,8 +21,22 @@ NEXT_STEP = {
 OPEN = ("waiting", "not run", "at risk")  # states whose points may yet be given
 
 
-def check(function: Callable) -> None:
-    """Try an answer on the public cases, and show what was found."""
+def check(
+    function: Callable, *, inputs: Callable | None = None, driver: Callable | None = None
+) -> None:
+    """Try an answer on the public cases, and show what was found.
+
+    The cases were drawn by `inputs(rng, n)`, which returns the arguments for a size n. A
+    `driver(answer, *arguments)` puts the answer to work, and returns what is compared.
+    """
+    if driver and not inputs:
+        raise TypeError("a `driver` needs `inputs` too")
+    if inputs and not is_released():
+        from .authoring import preview  # matplotlib is slow to import
+
+        previewed.append(function)
+        preview.show(function, inputs, driver, sys._getframe(1).f_globals)
+        return
     namespace = notebook_of(function, sys._getframe(1).f_globals)
     if not (name := name_of(function, namespace)):
         raise NotYet(
@@ -39,6 +53,9 @@ def check(function: Callable) -> None:
 
 def summary() -> None:
     """Show the points so far, what to do next, and what to hand in."""
+    if is_draft():
+        print("In the release, students see their points so far here.")
+        return
     namespace = sys._getframe(1).f_globals
     notebook, checker = lab().notebook_with(set(namespace)), Checker(namespace, namespace)
     verdicts = [checker.verdict(name) for name in notebook.points]

@@ -2,8 +2,10 @@
 
 import importlib
 import inspect
+import re
 import textwrap
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
@@ -13,17 +15,22 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from autograder.assignment import Assignment
 from autograder.cases import derived, rounding
+from autograder.cases.inline import Inline
 from autograder.declare import Check, Mistake
 from autograder.errors import UserError
-from boostlab import calls, loading
-from boostlab.cases import Case
+from boostlab import calls, examples, loading
+from boostlab.authoring import flaws
+from boostlab.cases import Case, call_input
 from boostlab.clock import Clock
 from boostlab.diagnosis import UNSTEADY, same
-from boostlab.rules import Fault
+from boostlab.rules import AsReference, Fault, Rule
+from boostlab.rules.base import numbers
 from boostlab.values import Driver, Refused, pack, unpack
-from boostlab.values.forms import unpack_result
+from boostlab.values.forms import MAX_ITEMS, count_items, unpack_result
+from boostlab.values.markers import Drawn
 
 GIVEN = "import numpy as np, matplotlib.pyplot as plt"
+MOST_ITEMS = MAX_ITEMS // 20  # in one whole result, as those of all the cases share a limit
 
 
 @dataclass(eq=False)
@@ -65,16 +72,24 @@ class Exercise:
         package = loading.package(assignment.checks, assignment.source)
         vars(package)["ref"] = SimpleNamespace(**self.reference)
         self.package = package.__name__
+        self.is_inline = name in assignment.inline
+        self.passed_over = ""  # why the last input was, where the default rule did it
         try:
-            module = importlib.import_module(f"{self.package}.{name}")
-            self.checks: list[Check] = list(module.CHECKS)
+            module = self._module(name)
+            self.checks: list[Check] = self._inline(module) if self.is_inline else [*module.CHECKS]
             self.drivers = [_driver(check) for check in self.checks]
             self.mistakes: list[Mistake] = list(getattr(module, "MISTAKES", []))
-            self.steps: list[str] = list(getattr(module, "STEPS", []))
+            called = [] if name in assignment.solution_modules.answers else assignment.steps(name)
+            functions = [step for step in called if inspect.isfunction(self.reference[step])]
+            self.steps: list[str] = list(getattr(module, "STEPS", functions))
             ids = [mistake.id for mistake in self.mistakes]
+        except UserError:
+            raise
         except Exception as error:
             raise UserError.in_code(self.path, error) from None
-        self.default_rule = getattr(module, "RULE", assignment.rule_kinds["Numbers"])
+        self.default_rule: Any = getattr(module, "RULE", None)
+        if not module:
+            self.path = assignment.notebooks[assignment.inline[name].notebook].path
         if not self.checks:
             raise UserError(f"CHECKS in {self.path} is empty. It needs the ordinary case.")
         if twice := [id for id in ids if ids.count(id) > 1]:
@@ -82,13 +97,28 @@ class Exercise:
         if lost := [m.id for m in self.mistakes if m.fails and m.fails not in self.checks]:
             raise UserError(f"In {self.path}, `fails` of {lost[0]} must be one of its CHECKS.")
 
+    def _module(self, name: str) -> Any:
+        """An exercise's file, if it has one."""
+        has_file = (self.assignment.checks / f"{name}.py").is_file()
+        return importlib.import_module(f"{self.package}.{name}") if has_file else None
+
+    def _inline(self, module: Any) -> list[Check]:
+        if hasattr(module, "CHECKS"):
+            raise UserError(
+                f"{self.name} has both CHECKS in {self.path} and `inputs` in its cell. Keep one: "
+                f"for the file's, write just check({self.name})."
+            )
+        return [Inline(self.assignment, self.assignment.inline[self.name]).check(self.reference)]
+
     def _solutions(self, prepare: Callable) -> dict[str, Any]:
         namespace: dict[str, Any] = {"__name__": "__main__", rounding.NAME: self.rounding}
+        namespace |= calls.NOTEBOOK_NAMES
         exec(GIVEN, namespace)
         solutions = self.assignment.solutions
         for index, statement in enumerate(solutions.statements):
             try:
-                exec(prepare(statement.source), namespace)
+                with redirect_stdout(calls.Silence()):
+                    exec(prepare(statement.source), namespace)
             except Exception as error:
                 raise UserError(f"{solutions.where(index)} fails: {error!r}") from None
         return namespace
@@ -115,12 +145,10 @@ class Exercise:
     def _derivations(self, step: str) -> list[derived.Derivation]:
         if not inspect.isfunction(self.reference.get(step)):
             raise UserError(f"STEPS in {self.path} has {step!r}, which is no solution's function.")
-        if not (path := self.assignment.checks / f"{step}.py").is_file():
-            return []  # that exercise was dropped
         try:
-            mistakes = getattr(importlib.import_module(f"{self.package}.{step}"), "MISTAKES", [])
+            mistakes = getattr(self._module(step), "MISTAKES", [])
         except Exception as error:
-            raise UserError.in_code(path, error) from None
+            raise UserError.in_code(self.assignment.checks / f"{step}.py", error) from None
         return list(derived.derive(self.assignment, self.name, step, mistakes))
 
     def _form(self, mistake: Mistake, *parts: str, step: str = "") -> Form:
@@ -136,11 +164,9 @@ class Exercise:
         try:
             return pack(list(args))
         except Refused as refusal:
-            raise UserError(
-                f'In {self.path}, an input of "{self.checks[check].statement}" holds '
-                f"{refusal.what}, which cannot be stored. Pass the data that it is made from, and "
-                "make it in a driver."
-            ) from None
+            of = self.name if self.is_inline else f'"{self.checks[check].statement}"'
+            problem = f"In {self.path}, an input of {of} {flaws.unstorable(refusal)}"
+            raise UserError(problem) from None
 
     @cached_property
     def written_inputs(self) -> list[tuple[int, list]]:
@@ -150,27 +176,11 @@ class Exercise:
 
     def case(self, check: int, args: list) -> Case:
         """The case for these packed arguments. The reference itself must pass it."""
-        driver = self.drivers[check]
-        given = [pack(driver), *args] if driver else args
-        if not (outcome := self.outcomes.get(key := repr(given))):
-            outcome = self.outcomes[key] = self._outcome(self.reference[self.name], given)
-        if not (problem := outcome.error):
-            case = self._case(check, args, outcome)
-            case.kind = self._released(case.kind)
-            if not (fault := case.rule.fault(unpack_result(outcome.value))):
-                return case
-            problem = fault.problem
-        raise UserError(
-            f'The solution of {self.name} fails "{self.checks[check].statement}": {problem}\n'
-            f"Put it right in {self.assignment.solution_folder}, or change {self.path} to match."
-        )
-
-    def _case(self, check: int, args: list, outcome: calls.Outcome) -> Case:
-        make = self.checks[check].rule
         try:
-            rule = make(*unpack(args)) if make else self.default_rule(unpack_result(outcome.value))
-            return Case.of(check, args, outcome.value, rule, self.drivers[check])
-        except UnsatisfiedAssumption:
+            rule = self._rule(check, args)
+            expected = self._expected(check, args, rule.sees_whole)
+            case = Case.of(check, args, expected, rule, self.drivers[check])
+        except (UnsatisfiedAssumption, UserError):
             raise
         except Refused as refusal:
             raise UserError(
@@ -181,6 +191,66 @@ class Exercise:
             raise UserError(f"{fault.problem} Give its check in {self.path} a rule.") from None
         except Exception as error:
             raise UserError.in_code(self.path, error) from None
+        case.kind = self._released(case.kind)
+        if failure := case.rule.fault(unpack_result(expected)):
+            raise self._fails(check, args, failure.problem)
+        return case
+
+    def _rule(self, check: int, args: list) -> Rule:
+        if make := self.checks[check].rule:
+            self._expected(check, args, is_whole=False)  # its failure is the one to report
+            return make(*unpack(args))
+        if self.default_rule:
+            is_whole = getattr(self.default_rule, "sees_whole", False)
+            return self.default_rule(unpack_result(self._expected(check, args, is_whole)))
+        result = unpack_result(packed := self._expected(check, args, is_whole=True))
+        if not self.is_inline and _is_numbers(result):
+            expected = unpack_result(self._expected(check, args, is_whole=False))
+            return self.assignment.rule_kinds["Numbers"](expected)
+        if flaw := flaws.unreadable(result):
+            raise self._flawed(flaw, args)
+        if count_items(packed) > MOST_ITEMS:
+            self._pass_over(f"Its results hold over {MOST_ITEMS:,} items. Draw smaller inputs.")
+        if flaws.is_undefined(result) and not self._means_undefined:
+            self._pass_over("Its solution gives NaN or infinity. Draw inputs that suit it.")
+        return AsReference(result)
+
+    @cached_property
+    def _means_undefined(self) -> bool:
+        return bool(re.search(r"(?i)\b(?:nan|inf)\b", self.assignment.solution(self.name)))
+
+    def _pass_over(self, reason: str) -> None:
+        self.passed_over = reason
+        raise UnsatisfiedAssumption
+
+    def _expected(self, check: int, args: list, is_whole: bool) -> Any:
+        """The reference's result, packed."""
+        given = call_input(args, self.drivers[check], is_whole)
+        if not (outcome := self.outcomes.get(key := repr(given))):
+            outcome = self.outcomes[key] = self._outcome(self.reference[self.name], given)
+        if outcome.error:
+            raise self._fails(check, args, outcome.error)
+        return outcome.value
+
+    def _fails(self, check: int, args: list, problem: str) -> UserError:
+        if self.is_inline:
+            return self._flawed(f"{problem}. Put it right, or draw only inputs that suit it.", args)
+        is_in_module = self.name in self.assignment.solution_modules.answers
+        home = self.assignment.solution_folder if is_in_module else "its cell"
+        return UserError(
+            f'The solution of {self.name} fails "{self.checks[check].statement}": {problem}\n'
+            f"Put it right in {home}, or change {self.path} to match."
+        )
+
+    def _flawed(self, flaw: str, args: list | None = None) -> UserError:
+        shown = "" if args is None else f"\nThe arguments are {examples.written(args)}."
+        return UserError(f"In {self.path}, the solution of {self.name} {flaw}{shown}")
+
+    def require_variety(self, cases: list[Case]) -> None:
+        """With one check and no rule, nothing else keeps a constant from full marks."""
+        results = [unpack_result(case.expected) for case in cases]
+        if self.is_inline and not self.default_rule and (flaw := flaws.constant(results)):
+            raise self._flawed(flaw)
 
     def _released(self, kind: type) -> type:
         """The rule that `check` and the grader will find under this one's name."""
@@ -220,6 +290,8 @@ class Exercise:
 
     def is_steady(self, case: Case) -> bool:
         """Whether the solution and each known mistake get one verdict on every processor."""
+        if case.kind is AsReference and self.fault(self.disturbed[self.name], case):
+            raise self._flawed(flaws.RANDOM, case.args)
         for function in self._by_unsteadiness:
             if self.trial(function, case).fails is None:
                 self._by_unsteadiness.remove(function)
@@ -233,9 +305,17 @@ class Exercise:
         return [self.disturbed[self.name], *(form.function for form in self.forms)]
 
 
+def _is_numbers(result: Any) -> bool:
+    try:
+        numbers(result.value if isinstance(result, Drawn) else result)
+    except Fault:
+        return False
+    return True
+
+
 def _driver(check: Check) -> Driver | None:
-    if not check.driver:
-        return None
+    if not callable(check.driver):
+        return check.driver
     source = textwrap.dedent(inspect.getsource(check.driver))
     if not source.startswith("def "):
         raise TypeError(f'the driver of "{check.statement}" must be a plain `def`')

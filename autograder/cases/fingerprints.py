@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder import files
 from autograder.assignment import Assignment
+from autograder.notebook.checks import names_in
 from boostlab.cells import Cell
 from boostlab.program import Program
 
@@ -43,18 +44,31 @@ class Fingerprints:
 
     def strategies(self, name: str) -> str:
         """The code that CHECKS needs. While this and the seed are the same, inputs are kept."""
-        return files.digest(_needed(self.assignment.checks, name, {"CHECKS"}))
+        return files.digest(_needed(self.assignment.checks, name, {"CHECKS"}) + self._inline(name))
 
     def _texts(self, name: str) -> list[str]:
-        """An exercise's file, then the shared ones."""
+        """An exercise's file, the shared ones, and its check in the notebook."""
         folder = self.assignment.checks
-        paths = [folder / f"{name}.py", *files.matching(folder, "_*.py")]
-        return [path.read_text("utf-8-sig", "replace") for path in paths]
+        paths = [*files.matching(folder, f"{name}.py"), *files.matching(folder, "_*.py")]
+        return [path.read_text("utf-8-sig", "replace") for path in paths] + self._inline(name)
+
+    def _inline(self, name: str) -> list[str]:
+        """The arguments of a check in the notebook, and the code that they need."""
+        question = self.assignment.inline.get(name)
+        if not (question and question.call):
+            return []
+        notebook = self.assignment.notebooks[question.notebook]
+        values, solved = [question.call.inputs, question.call.driver], self.assignment.functions
+        needed = notebook.support(question, set().union(*map(names_in, values)), solved)
+        sources = [notebook.program.statements[index].source for index in needed]
+        return [meaning(source) for source in [*values, *sources]]
 
     def _steps(self, name: str) -> list[str]:
-        """The files of the exercises that this one quotes, as it does in STEPS."""
+        """The files of the exercises that this one quotes, as in STEPS, or else calls."""
         folder = self.assignment.checks
         quoted = set(re.findall(r"""["'](\w+)["']""", self._texts(name)[0]))
+        if name not in self.assignment.solution_modules.answers:
+            quoted.update(self.assignment.steps(name))
         paths = [path for path in files.matching(folder, "*.py") if path.stem in quoted]
         return [path.read_text("utf-8-sig", "replace") for path in paths]
 

@@ -63,6 +63,8 @@ def _explore(
         except _Enough as end:
             if end.args:
                 raise end.args[0] from None
+        except UserError:
+            raise
         except Exception as error:  # in a strategy
             raise UserError.in_code(exercise.path, error) from None
         finally:
@@ -174,7 +176,8 @@ def _drawn(exercise: Exercise, check: int, count: int, seed: int, scale: str) ->
             _explore(exercise, check, visit, seed + extra, POOL * count + 4, scale)
     if count and not pool:
         statement = exercise.checks[check].statement
-        raise UserError(f'No input suits "{statement}" of {exercise.name}. Is its solution right?')
+        why = exercise.passed_over or "Is its solution right?"
+        raise UserError(f'No input suits "{statement}" of {exercise.name}. {why}')
     texts = sorted(pool, key=lambda text: len(zlib.compress(text.encode())), reverse=True)
     ranked, chosen = [pool[text] for text in texts], list[Case]()
     for place in dict.fromkeys(np.linspace(0, 0.75 * (len(ranked) - 1), count).round().astype(int)):

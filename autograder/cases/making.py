@@ -45,6 +45,7 @@ class Maker:
             cases = generate.valid_cases(self.exercise, kept)
         else:
             cases = generate.draw(self.exercise, str(target.seed), self.smallest, kept)
+        self.exercise.require_variety(cases)
         is_new = not (kept and self._has_same(stored, "solutions"))
         if self.compare and is_new and (found := conflicts.find(self.exercise, cases)):
             return found

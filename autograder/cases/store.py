@@ -111,6 +111,7 @@ def stale(assignment: Assignment, seed: int | str, folder: Path) -> dict[str, st
 
 def require_released(assignment: Assignment) -> None:
     """Hidden cases change only with a release, so that `check` and the grader change together."""
+    assignment.autograding.require_honoured(assignment.name)
     assignment.require_python()
     prepared.refresh(assignment, assignment.root)
     advice = f"Run: boostlab release {assignment.name}"

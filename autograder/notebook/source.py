@@ -2,15 +2,17 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import UserError
+from autograder.notebook.checks import CheckCall, calls_in
 from boostlab.cells import Cell, Unreadable, read_cells
+from boostlab.program import Program
 from boostlab.statements import statements
 
-_CHECK = re.compile(r"(?m)^check\((\w+)\)[ \t]*(?:#.*)?$")
 _KIT_IMPORT = re.compile(r"(?m)^\s*(?:from|import) boostlab\b")
 
 
@@ -23,9 +25,18 @@ class Question:
     points: float
     notebook: str
     index: int  # of its cell
-    checked: bool = False  # it calls check(name)
+    call: CheckCall | None = field(default=None, compare=False)
     test: str = ""  # asserts that the instructor wrote
     by_hand: bool = False
+
+    @property
+    def checked(self) -> bool:
+        return self.call is not None
+
+    @property
+    def is_inline(self) -> bool:
+        """Whether its cell says how inputs are drawn."""
+        return bool(self.call and self.call.inputs)
 
 
 class Notebook:
@@ -89,13 +100,31 @@ class Notebook:
         name = self.prefix + grade_id
         if about.get("solution") or about.get("task"):
             return Question(name, grade_id, points, self.name, index, by_hand=True)
-        checked = _CHECK.findall(cell.source) if self.uses_kit else []
-        rest = _CHECK.sub("", cell.source) if checked else cell.source
-        if len(checked) > 1:
+        calls = calls_in(cell.source) if self.uses_kit else []
+        if len(calls) > 1:
             raise UserError(f"In {self.path}, {cell.place} has several checks. Give each a cell.")
-        test = rest if statements(rest) else ""
-        name = checked[0] if checked else name
-        return Question(name, grade_id, points, self.name, index, bool(checked), test)
+        if not calls:
+            test = cell.source if statements(cell.source) else ""
+            return Question(name, grade_id, points, self.name, index, test=test)
+        rest = calls[0].cut_from(cell.source)
+        prepares = ("import", "def", "assign") if calls[0].inputs else ()
+        test = rest if any(each.kind not in prepares for each in statements(rest)) else ""
+        return Question(calls[0].name, grade_id, points, self.name, index, calls[0], test)
+
+    @cached_property
+    def program(self) -> Program:
+        return Program([cell for cell, _ in self.cells if cell.kind == "code"], ())
+
+    def support(self, question: Question, names: set[str], given: Collection[str]) -> list[int]:
+        """The statements of `program` that give these names the values that they have at a check.
+
+        The functions in `given` come from elsewhere.
+        """
+        program, cell = self.program, self.cells[question.index][0]
+        assert question.call
+        now = program.find(cell.place, question.call.statement.line) or 0
+        needed = program.resolve(names, now, given)
+        return [index for index in needed if program.statements[index].defines.isdisjoint(given)]
 
     def _points(self, cell: Cell, about: dict) -> float:
         try:
@@ -114,7 +143,7 @@ class Notebook:
 
     @cached_property
     def demonstrations(self) -> list[str]:
-        """The variables that the given cells set."""
+        """The variables that the given cells set, but for those that the solutions read."""
         given = [
             statement
             for cell, about in self.cells
@@ -123,15 +152,30 @@ class Notebook:
             if not about.get("grade")  # these names are released, and a test's may be hidden
             for statement in statements(cell.source)
         ]
-        return sorted({name for s in given if s.kind in ("assign", "other") for name in s.sets})
+        variables = {name for s in given if s.kind in ("assign", "other") for name in s.sets}
+        program, answers = self.program, self.answer_cells
+        written = [index for index, cell in enumerate(program.cells) if cell in answers]
+        return sorted(variables - program.reads(program.with_support(written)))
 
     @property
     def answer_ids(self) -> list[str]:
         return [about.get("grade_id", "") for _, about in self.cells if about.get("solution")]
 
     @property
+    def answer_cells(self) -> list[Cell]:
+        """Those that hold code."""
+        return [cell for cell, about in self.cells if cell.kind == "code" and about.get("solution")]
+
+    @property
+    def answer_functions(self) -> dict[str, list[str]]:
+        """By the id of each answer cell, the functions and classes that it defines."""
+        return {
+            cell.grade_id: [name for s in statements(cell.source) for name in sorted(s.defines)]
+            for cell in self.answer_cells
+        }
+
+    @property
     def answer_names(self) -> set[str]:
         """What its answer cells define."""
-        code = [cell for cell, about in self.cells if cell.kind == "code" and about.get("solution")]
-        found = [statement for cell in code for statement in statements(cell.source)]
+        found = [statement for cell in self.answer_cells for statement in statements(cell.source)]
         return {name for s in found if s.kind != "import" for name in s.sets}

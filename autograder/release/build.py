@@ -19,6 +19,7 @@ from autograder.cases import prepared, refresh, store
 from autograder.cases.store import Target
 from autograder.errors import UserError
 from autograder.release import leaks, notebook, proof, standalone
+from autograder.sandbox import preloading
 from boostlab import lab
 
 
@@ -70,8 +71,7 @@ def _release(assignment: Assignment, check_only: bool) -> Release:
         return Release(stale)
     built = Release([])
     with tempfile.TemporaryDirectory() as aside:
-        assignment.copy_to(Path(aside))
-        stage = Assignment(Path(aside), assignment.name, assignment.settings)
+        stage = assignment.staged(Path(aside))
         _make_cases(assignment, stage)
         released = _build(assignment, stage, sources)
         leaks.check(stage, released)
@@ -86,9 +86,10 @@ def _release(assignment: Assignment, check_only: bool) -> Release:
                 leaks.check(stage, released)
         prepared.refresh(stage, assignment.root)
         _grade_the_solutions(stage, built)
-        made = [each.path for each in stage.notebooks.values()]
-        made += stage.hidden_cases.rglob("*.json")
-        generated = {assignment.root / p.relative_to(stage.root): p.read_bytes() for p in made}
+        made = {assignment.source / each.path.name: each.path for each in stage.notebooks.values()}
+        for path in stage.hidden_cases.rglob("*.json"):
+            made[assignment.checks / path.relative_to(stage.checks)] = path
+        generated = {target: path.read_bytes() for target, path in made.items()}
     changed = [path for path, data in generated.items() if _read(path) != data]
     is_stale = _is_stale(assignment, released)
     if not check_only:
@@ -193,11 +194,13 @@ def _summary(assignment: Assignment, stage: Assignment) -> dict:
         points = {question.name: question.points for question in each.questions if question.checked}
         other = sum(question.points for question in each.questions if not question.checked)
         numbers = notebook.answer_numbers(stage.notebooks[each.name].content)
-        answers = {name: n for name, n in numbers.items() if name in assignment.functions}
+        by_cell = assignment.functions_by_cell(each).items()
+        answers = {name: numbers[id] for id, names in by_cell for name in names}
         notebooks[each.path.name] = lab.Notebook(
             points, other, each.demonstrations, each.setup, answers
         )
-    return asdict(lab.Lab(notebooks, assignment.limits.seconds))
+    libraries = {name.partition(".")[0] for name in preloading.imported_by(assignment)}
+    return asdict(lab.Lab(notebooks, assignment.limits.seconds, sorted(libraries)))
 
 
 def _lacks_expected(stage: Assignment, sources: dict[str, dict]) -> bool:

@@ -29,7 +29,8 @@ def fill_answers(assignment: Assignment, stem: str, notebook: dict) -> None:
     edited = []
     for cell in notebook["cells"]:
         name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        if name in assignment.functions and cell["metadata"]["nbgrader"].get("solution"):
+        is_in_module = name in assignment.solution_modules.answers
+        if is_in_module and cell["metadata"]["nbgrader"].get("solution"):
             now, wanted = text(cell).replace("\r\n", "\n").strip(), assignment.solution(name)
             filled = cell["metadata"].get(NOTE, {}).get("filled")
             if now not in ("", wanted) and files.digest(now) != filled:

@@ -16,6 +16,7 @@ import msgspec
 from autograder.sandbox import attempts, child, shell, substitutes, variables, wire
 from autograder.sandbox.requests import Hello, Startup
 from boostlab import calls, figures
+from boostlab.values import plots
 
 Setups = dict[str, dict[str, Any]]  # by notebook: what its setup cell defines
 
@@ -47,7 +48,7 @@ def load(given: Startup, channel: wire.Channel) -> Setups:
     tempfile.tempdir = given.folder
     shell.prepare()
     for name in [name for name in sys.modules if name.split(".")[0] in ("autograder", "boostlab")]:
-        if name != figures.__name__:  # it holds the spare figures
+        if name not in (figures.__name__, plots.__name__):  # the child imports these late
             del sys.modules[name]
     sys.path[:] = given.libraries
     for name in given.preload:

@@ -170,6 +170,13 @@ _READERS = {tag: READERS[tag] for tag in _TAGS}
 _READERS["int"] = lambda text: _plain_integer(int(text, 16))
 
 
+def count_items(data: Any) -> int:
+    """Of a packed result."""
+    unpacker = Unpacker(_READERS, MAX_ITEMS, MAX_DEPTH)
+    unpacker(data)
+    return MAX_ITEMS - unpacker.items_left + len(repr(data)) // 100  # text counts too
+
+
 def unpack_result(data: Any) -> Any:
     """Only plain values get through, whatever a child sends. Raises ValueError."""
     unpacker = Unpacker(_READERS, MAX_ITEMS, MAX_DEPTH)

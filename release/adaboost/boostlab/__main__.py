@@ -23,7 +23,7 @@ from .selfcheck import judge, summary_notes
 from .statements import Statement, statements
 from .verdict import Verdict
 
-_CHECK = re.compile(r"check\((\w+)\)")
+_CHECK = re.compile(r"(?s)(?:boostlab\.)?check\(\s*(\w+)\s*(?:,.*)?\)")
 _GIVEN = re.compile(r"@?needs\(|summary\(\)")
 
 

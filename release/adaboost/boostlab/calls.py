@@ -4,7 +4,6 @@ import __future__
 
 import errno
 import io
-import socket
 import traceback
 import warnings
 from collections.abc import Callable
@@ -16,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from .clock import OUT_OF_TIME, Clock, Stop
-from .values import Driver, NewAxes, Seeds, pack, unpack
+from .values import Driver, NewAxes, Seeds, Whole, pack, unpack
 from .values.forms import Results, unpack_result
 
 OUT_OF_MEMORY = "ran out of memory"
+_LIMITS = (errno.EFBIG, errno.EMFILE)  # on the size of a file, and on how many are open
 
 
 class NoShell:
@@ -62,11 +62,11 @@ def run(function: Callable, inputs: list, namespace: dict, clock: Clock) -> list
                 for args in inputs:
                     try:
                         outcomes.append(Outcome(results.pack(_call(function, unpack(args)))))
-                    except MemoryError:
-                        raise
                     except (Exception, SystemExit) as error:
+                        if _is_limit(error):
+                            raise
                         outcomes.append(failure(error, namespace))
-        except (Stop, MemoryError) as error:
+        except (Stop, MemoryError, OSError) as error:
             outcomes.append(failure(error, namespace))
     if clock.left < 0 and not any(outcome.fatal for outcome in outcomes):
         outcomes[-1] = Outcome(error=OUT_OF_TIME, fatal=True)  # a bare `except:` returned
@@ -80,6 +80,10 @@ def unpacked(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _call(function: Callable, args: list) -> Any:
+    if args and isinstance(args[0], Whole):
+        from .values import plots  # matplotlib is slow to import, and the judge does not need it
+
+        return plots.watched(partial(_call, function), args[1:])
     if args and isinstance(args[0], Driver):
         return _call(partial(_defined(args[0]), function), args[1:])
     for i, arg in enumerate(args):
@@ -105,7 +109,7 @@ def _defined(driver: Driver) -> Callable:
 
 def failure(error: BaseException, namespace: dict) -> Outcome:
     """Describe `error`, at the innermost line that belongs to the student's `namespace`."""
-    outcome = Outcome(kind=type(error).__name__, fatal=isinstance(error, Stop | MemoryError))
+    outcome = Outcome(kind=type(error).__name__, fatal=_is_limit(error))
     outcome.is_refused = _is_refusal(error)
     for frame, line in traceback.walk_tb(error.__traceback__):
         if frame.f_globals is namespace:
@@ -124,12 +128,16 @@ def failure(error: BaseException, namespace: dict) -> Outcome:
     return outcome
 
 
+def _is_limit(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in _LIMITS
+    return isinstance(error, Stop | MemoryError)
+
+
 def _is_refusal(error: BaseException) -> bool:
     """A library may have raised an error of its own on top of the system's."""
     chain = [error]
     for each in chain:
-        if isinstance(each, socket.gaierror):
-            return True
         if isinstance(each, OSError) and each.errno in (errno.EPERM, errno.EACCES):
             return True
         if each.__context__ and each.__context__ not in chain:

@@ -16,7 +16,7 @@ import numpy as np
 
 from . import calls, watch
 from .checker import Checker
-from .lab import lab
+from .lab import is_draft, lab
 from .selfcheck import name_of, notebook_of
 from .shell import NotYet
 
@@ -30,6 +30,8 @@ def needs(*answers: str | Callable) -> Callable[[Callable], Any]:
     As a decorator, it then runs the function below it. Neither that function's variables nor
     the student's can spoil the other's.
     """
+    if is_draft():
+        return lambda demonstration: demonstration()
     namespace = sys._getframe(1).f_globals
     names = []
     for answer in answers:

@@ -11,6 +11,9 @@ from .rules import Fault, Rule
 from .tables import of_frame
 from .values import NewAxes, Seeds, frames, pack, unpack
 
+LONGEST = 600  # characters of arguments in a message
+_IMPORTS = {"unpack(": "from boostlab.values import unpack", "pd.": "import pandas as pd"}
+
 
 def of(cases: Cases, case: Case, outcome: Outcome, fault: Fault) -> dict[str, Any]:
     args = dict(zip(case.driver.params if case.driver else cases.params, unpack(case.args)))
@@ -58,10 +61,16 @@ def _real(arg: Any) -> Any:
 
 
 def _call(name: str, case: Case, args: list[str]) -> str:
-    head = "from boostlab.values import unpack\n" if any("unpack(" in arg for arg in args) else ""
+    head = "".join(f"{line}\n" for use, line in _IMPORTS.items() if any(use in a for a in args))
     if case.driver:
         return f"{head}{case.driver.source}\n{case.driver.name}({', '.join([name, *args])})"
     return f"{head}{name}({', '.join(args)})"
+
+
+def written(args: list) -> str:
+    """Packed arguments, for a message to the author."""
+    text = ", ".join(map(source, unpack(args)))
+    return f"`{text[:LONGEST]}{'...' if text[LONGEST:] else ''}`"
 
 
 def source(value: Any) -> str:
@@ -91,7 +100,40 @@ def source(value: Any) -> str:
         return "plt.gca()"
     if value is None or kind in (bool, int, float, complex, str, bytes, range):
         return repr(value)
+    if frames.is_table(value) and (readable := _table_source(value)):
+        return readable
     return f"unpack({source(pack(value))})"
+
+
+def _table_source(table: Any) -> str:
+    """As a person would write it, if that makes just this table."""
+    import pandas as pd
+
+    parts = [_column_source(table)] if table.ndim == 1 else []
+    if table.ndim == 2:
+        columns = [f"{source(head)}: {_column_source(column)}" for head, column in table.items()]
+        parts.append("{" + ", ".join(columns) + "}")
+    elif table.name is not None:
+        parts.append(f"name={source(table.name)}")
+    if not table.index.identical(pd.RangeIndex(len(table))):
+        name = f", name={source(table.index.name)}" if table.index.name else ""
+        parts.append(f"index=pd.Index({_column_source(table.index)}{name})")
+    text = f"pd.{type(table).__name__}({', '.join(parts)})"
+    try:
+        made = eval(text, {"pd": pd, "np": np})
+    except Exception:
+        return ""
+    return text if made.equals(table) else ""
+
+
+def _column_source(column: Any) -> str:
+    if column.dtype.kind == "M":
+        return f"pd.to_datetime({column.astype(str).tolist()}).astype({str(column.dtype)!r})"
+    items, dtype = source(column.tolist()), str(column.dtype)
+    if dtype == "category":
+        return f"pd.Categorical({items}, {source(column.dtype.categories.tolist())})"
+    is_implied = dtype in ("float64", "int64", "bool", "object", "str")
+    return items if is_implied else f"pd.array({items}, {dtype!r})"
 
 
 def _is_small(arg: Any) -> bool:

@@ -85,7 +85,7 @@ class Dependencies:
             f"It imports `{library}`, which is not in {environment.REQUIREMENTS}, so the grader "
             "may not have it. Do without it, or ask your instructor to add it."
             for library in sorted(self.libraries)
-            if not environment.grader_has(library)
+            if library not in lab().libraries and not environment.grader_has(library)
         ]
 
     def _syntax(self) -> list[str]:

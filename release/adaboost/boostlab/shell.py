@@ -6,7 +6,7 @@ from typing import Any
 
 from . import display
 from .history import History, Run
-from .lab import lab
+from .lab import is_draft, lab
 
 
 class NotYet(Exception):
@@ -69,6 +69,8 @@ def _explain(shell: Any, kind: type, error: Exception, trace: Any, tb_offset: An
 
 def _missing(name: str, namespace: dict[str, Any]) -> str:
     """Where a cell lacks one of the lab's names, say which cell to run."""
+    if is_draft():
+        return ""
     if name in lab().answers:
         if outdated := History.of(namespace).outdated(name):
             return f"{name} is not defined: its cell {outdated}. Put that right, and run it again."

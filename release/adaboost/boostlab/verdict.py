@@ -23,6 +23,10 @@ class Verdict:
     code: str = ""
     flag: str = ""  # why a person should look
     behaviour: str = ""  # equal for answers that fail in exactly the same way
+    # Where and on what values a plain test failed, hidden or not. Nothing for students shows it.
+    for_staff: str = field(default="", repr=False)
+    # For a person to mark: what its cells printed and drew in the grader's run, by their places.
+    outputs: dict[str, list[dict]] = field(default_factory=dict, repr=False)
     # Any of these holds the student until it is settled.
     lacks: str = ""  # what the grader would need to run the answer: "seaborn", "Python 3.12"
     disputed: str = ""  # why two ways of running a test disagree

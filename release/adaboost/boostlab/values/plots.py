@@ -16,7 +16,7 @@ from matplotlib.patches import StepPatch
 
 from .markers import Drawn, NewAxes
 
-MOST_VERTICES = 500  # of one curve; a finer one is thinned
+MOST_VERTICES = 400  # of one curve; a finer one is thinned
 _GAP = np.full((1, 2), np.nan)  # between two curves
 
 
