@@ -68,7 +68,7 @@ def test_a_surviving_change_is_shown_with_its_cell_and_line(said):
 
 
 def test_an_input_shows_that_it_is_wrong(said):
-    shown = re.search(r"area\((\d), (\d)\) gives (\d+), where the solution's gives (\d+)", said)
+    shown = re.search(r"area\((\d), (\d)\) gives (\d+); with the solution it gives (\d+)", said)
     w, h, wrong, right = map(int, shown.groups())
     assert wrong == w + h
     assert right == w * h
@@ -90,7 +90,7 @@ def test_a_change_that_alters_nothing_is_no_weakness(said):
 
 
 def test_a_loose_tolerance_is_shown_by_the_variable(said):
-    assert "speed is 101.0, where the solution's is 100.0" in said
+    assert "speed is 101.0; with the solution it is 100.0" in said
 
 
 def test_a_test_that_the_solutions_fail_judges_nothing(said):

@@ -116,13 +116,18 @@ def _answers(trials: Trials, index: int, edit: Edit | None, asked: list[Any]) ->
     """As things stand at the first test below the cell."""
 
     def ask(run: Run) -> list[Any]:
-        tests = trials.tests_below(index)
+        if is_short:
+            run.keep_only(tests[0])
         end = run.position(tests[0].index) if tests else len(run.runner.steps)
         run.runner.steps.insert(end, Step("", 1, _LOAD))
         run.runner.run_until(end + 1)
         return _ask(run.runner, asked)
 
-    return trials.run(edit, ask) if asked else []
+    if not asked:
+        return []
+    tests = trials.tests_below(index)
+    is_short = bool(tests) and trials.has_shortcut(tests[0])
+    return trials.run(edit, ask)
 
 
 def _ask(runner: Runner, asked: list[Any]) -> list[Any]:

@@ -20,7 +20,7 @@ def report(found: Findings, assignment: Assignment) -> list[str]:
         lines += [*_weakness(weakness, assignment), ""]
     sections = {
         "The solutions fail these, so no change was judged by them:": [
-            f"{question.name}: {problem.splitlines()[0]}"
+            f"{question.name}: {' '.join(problem.split()).removeprefix('with the solutions: ')}"
             for question, problem in found.failures.items()
         ],
         "No working test notices if these are left unanswered:": [*map(_place, found.untested)],
@@ -76,7 +76,7 @@ def _change(change: Change) -> str:
 def _difference(difference: Difference) -> str:
     ours, theirs = _excerpts(difference.solution, difference.mutant)
     subject = re.sub(r"(\.\d{3})\d+", r"\1", difference.subject)
-    return f"{_cut(subject, 0)} {theirs}, where the solution's {ours}"
+    return f"{_cut(subject, 0)} {theirs}; with the solution it {ours}"
 
 
 def _excerpts(one: str, other: str) -> tuple[str, str]:

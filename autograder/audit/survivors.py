@@ -1,5 +1,6 @@
 """Find the changes to the notebooks' solution regions that still get full marks."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from autograder.audit.harmless import is_harmless
 from autograder.audit.regions import AnswerCell, Change
 from autograder.audit.trials import Edit, Fate, Trials, trials_of
 from autograder.notebook.source import Question
+
+Trial = tuple[AnswerCell, Change]
 
 
 @dataclass
@@ -31,8 +34,8 @@ class Findings:
     answers: list[AnswerCell]
     failures: dict[Question, str] = field(default_factory=dict)  # of the solutions themselves
     untested: list[AnswerCell] = field(default_factory=list)  # their stubs lose nothing
-    harmless: list[tuple[AnswerCell, Change]] = field(default_factory=list)
-    fates: dict[tuple[AnswerCell, Change], Fate] = field(default_factory=dict)
+    harmless: list[Trial] = field(default_factory=list)
+    fates: dict[Trial, Fate] = field(default_factory=dict)
     weaknesses: list[Weakness] = field(default_factory=list)
 
     @property
@@ -52,8 +55,13 @@ class Search:
         notebooks = [(name,) for name in dict.fromkeys(answer.notebook for answer in marked)]
         for failures in self._each("Running the solutions", _failures, notebooks):
             found.failures |= failures
-        found.untested = self._untested(marked)
-        self._try_changes(found, most, most_each)
+        sample, _ = _sample(marked, most, most_each)
+        firsts = self._fates("Trying a change in each cell", list(dict(reversed(sample)).items()))
+        survived = {answer for (answer, _), fate in firsts.items() if fate is Fate.SURVIVED}
+        found.untested = self._untested([answer for answer in marked if answer in survived])
+        sample, found.harmless = _sample(found.tested, most, most_each)
+        rest = self._fates("Trying more changes", [each for each in sample if each not in firsts])
+        found.fates = {each: fate for each, fate in (firsts | rest).items() if each in sample}
         found.weaknesses = self._weaknesses(found)
         return found
 
@@ -66,14 +74,9 @@ class Search:
         fates = self._each("Trying the stubs", Trials.fate, tasks)
         return [answer for answer, fate in zip(answers, fates) if fate is Fate.SURVIVED]
 
-    def _try_changes(self, found: Findings, most: int, most_each: int | None) -> None:
-        chosen: list[tuple[AnswerCell, Change]] = []
-        for answer, change in regions.in_turn(found.tested, most_each):
-            (found.harmless if is_harmless(change.mutant) else chosen).append((answer, change))
-            if len(chosen) == most:
-                break
-        tasks = [(answer.notebook, _edit(answer, change)) for answer, change in chosen]
-        found.fates = dict(zip(chosen, self._each("Trying changes", Trials.fate, tasks)))
+    def _fates(self, doing: str, trials: list[Trial]) -> dict[Trial, Fate]:
+        tasks = [(answer.notebook, _edit(answer, change)) for answer, change in trials]
+        return dict(zip(trials, self._each(doing, Trials.fate, tasks)))
 
     def _weaknesses(self, found: Findings) -> list[Weakness]:
         groups: dict[tuple[AnswerCell, str], list[Change]] = defaultdict(list)
@@ -94,9 +97,23 @@ class Search:
         def arguments(number: int) -> tuple:
             return function, self.assignment.root, self.assignment.name, *tasks[number]
 
+        if tasks and not sys.stderr.isatty():  # a log has no bar, and a step may take minutes
+            print(f"{self.assignment.name}: {doing} ({len(tasks)})", file=sys.stderr, flush=True)
         finished = self.workers.finished(_in_worker, range(len(tasks)), arguments)
         done = {n: future.result() for n, future in progress.bar(finished, doing, len(tasks))}
         return [done[number] for number in sorted(done)]
+
+
+def _sample(
+    answers: list[AnswerCell], most: int, most_each: int | None
+) -> tuple[list[Trial], list[Trial]]:
+    """The changes to try, and the harmless ones that were passed over on the way."""
+    chosen, harmless = list[Trial](), list[Trial]()
+    for answer, change in regions.in_turn(answers, most_each):
+        (harmless if is_harmless(change.mutant) else chosen).append((answer, change))
+        if len(chosen) == most:
+            break
+    return chosen, harmless
 
 
 def _edit(answer: AnswerCell, change: Change) -> Edit:

@@ -13,6 +13,7 @@ from autograder.grading.notebook_runs import NotebookRuns, Purpose
 from autograder.grading.runner import NO_STAND_INS, Execution
 from autograder.notebook.alignment import Alignment
 from autograder.notebook.source import Question
+from autograder.sandbox.requests import Step
 from autograder.sandbox.turns import Stalled
 from boostlab.calls import Outcome
 from boostlab.clock import OUT_OF_TIME
@@ -40,17 +41,28 @@ class Run:
     """A notebook with its hidden tests, in one child. No cell runs until it is needed."""
 
     def __init__(self, runs: NotebookRuns) -> None:
-        self.runner, self.position = (
-            runs.runner(NO_STAND_INS, Purpose.MARKS),
-            runs.restored.position,
-        )
+        self.runner = runs.runner(NO_STAND_INS, Purpose.MARKS)
+        self.restored, self.position = runs.restored, runs.restored.position
+
+    def keep_only(self, question: Question) -> None:
+        """Empty the cells that this test seems not to need."""
+        cells = [each.cell for each in self.restored.cells]
+        program, test = Program(cells, ()), cells[self.position(question.index)]
+        needed = {test}
+        for cell in reversed(cells[: self.position(question.index) + 1]):
+            if cell in needed:
+                own = [index for index, each in enumerate(program.cells) if each is cell]
+                needed.update(program.cells[index] for index in program.with_support(own))
+        for at, cell in enumerate(cells):
+            if cell not in needed:
+                self.runner.steps[at] = Step(cell.place, 1, "")
 
     def outcome(self, question: Question) -> Outcome:
         return self.runner.outcome(self.position(question.index))
 
 
 class Trials:
-    """For one notebook. A test counts for what it gives the solutions, which are run first."""
+    """For one notebook. The solutions are run first, and a test that they fail judges nothing."""
 
     def __init__(self, root: Path, assignment: str, notebook: str) -> None:
         self.judge = judge_of(root, assignment)
@@ -59,7 +71,8 @@ class Trials:
         self.baseline = self._in_turn(lambda: self.judge.control.baseline(self.notebook))
         self.failures: dict[Question, str] = {}  # what the solutions fail, and how
         self.checks = self._passed_checks()
-        self.scores = self._passed_tests()
+        self.tests = self._passed_tests()
+        self._has_shortcut: dict[Question, bool] = {}
 
     def _passed_checks(self) -> list[Question]:
         checks = [question for question in self.notebook.questions if question.checked]
@@ -68,7 +81,7 @@ class Trials:
                 self.failures[question] = verdict.problem
         return [question for question in checks if question not in self.failures]
 
-    def _passed_tests(self) -> dict[Question, float]:
+    def _passed_tests(self) -> list[Question]:
         """A test without points costs no marks, so it counts only where no question has any."""
         has_points = any(question.points for question in self.notebook.questions)
         tests = [q for q in self.notebook.questions if q.test and (q.points or not has_points)]
@@ -78,30 +91,49 @@ class Trials:
 
         outcomes, longest = self.run(None, run_all)
         seconds = min(self.baseline.seconds, max(LEAST_SECONDS, PATIENCE * longest))
-        self.baseline, scores = replace(self.baseline, seconds=seconds), {}
+        self.baseline = replace(self.baseline, seconds=seconds)
         for question, outcome in zip(tests, outcomes):
-            if outcome.error:
-                self.failures[question] = f"The test {outcome.error}"
-            else:
-                scores[question] = self.baseline.score(question, outcome)
-        return scores
+            if not self._passes(question, outcome):
+                problem = f"The test {outcome.error or 'gives only part of its points'}"
+                self.failures[question] = self.baseline.failures.get(question.name, problem)
+        return [question for question in tests if question not in self.failures]
+
+    def _passes(self, test: Question, outcome: Outcome) -> bool:
+        return not outcome.error and self.baseline.score(test, outcome) == test.points
 
     def tests_below(self, index: int) -> list[Question]:
-        return [question for question in self.scores if question.index > index]
+        return [question for question in self.tests if question.index > index]
 
     def fate(self, edit: Edit) -> Fate:
-        def run_until_caught(run: Run) -> Fate:
-            for question in self.tests_below(edit.index):
-                outcome = run.outcome(question)
-                if outcome.error or self.baseline.score(question, outcome) < self.scores[question]:
-                    is_stopped = OUT_OF_TIME in run.runner.stopped.values()
-                    return Fate.STOPPED if is_stopped else Fate.CAUGHT
-            return Fate.SURVIVED
-
+        """Most changes fail the nearest test, for which most of the notebook need not run."""
         verdicts = self.judge.mark_aligned(self._aligned(edit), self.checks)
         if any(verdict.status != "passed" for verdict in verdicts):
             return Fate.CAUGHT
-        return self.run(edit, run_until_caught)
+        tests = self.tests_below(edit.index)
+        if tests and self.has_shortcut(tests[0]):
+            fate = self._fate_by_shortcut(edit, tests[0])
+            if fate is not Fate.SURVIVED:
+                return fate
+        return self.run(edit, lambda run: self._fate_in(run, tests))
+
+    def has_shortcut(self, test: Question) -> bool:
+        """Whether the solutions pass this test when only the cells that it needs are run."""
+        if test not in self._has_shortcut:
+            self._has_shortcut[test] = self._fate_by_shortcut(None, test) is Fate.SURVIVED
+        return self._has_shortcut[test]
+
+    def _fate_by_shortcut(self, edit: Edit | None, test: Question) -> Fate:
+        def run_needed(run: Run) -> Fate:
+            run.keep_only(test)
+            return self._fate_in(run, [test])
+
+        return self.run(edit, run_needed)
+
+    def _fate_in(self, run: Run, tests: list[Question]) -> Fate:
+        for test in tests:
+            if not self._passes(test, run.outcome(test)):
+                return Fate.STOPPED if OUT_OF_TIME in run.runner.stopped.values() else Fate.CAUGHT
+        return Fate.SURVIVED
 
     def run(self, edit: Edit | None, work: Callable[[Run], T]) -> T:
         """Without an edit, the notebook has its solutions."""
