@@ -13,6 +13,8 @@ from autograder import files
 from autograder.exports import gradescope_run
 from autograder.grading import obstacles, runner
 from autograder.grading.control import Control
+from autograder.marks.decisions import Decisions
+from autograder.marks.final import final_mark
 from autograder.marks.result import Result
 from boostlab.verdict import Verdict
 
@@ -32,7 +34,7 @@ CELLS = [
     skipped(asserts("on_skipped", 1, "assert False")),
     answer("m", "m = 1"),
     asserts("on_m", 1, "assert m == 1"),
-    asserts("on_absent", 1, "assert m == 2 or open('absent.txt')"),
+    asserts("on_absent", 1, "assert m == 2 or {}['absent']"),
     asserts("on_part", 2, "m * 1.0"),
 ]
 BROKEN = {"on_absent": 1, "on_part": 1}
@@ -56,7 +58,7 @@ def graded(judge, *own_cells, **sources):
 def test_the_solutions_errors_are_known(small):
     failures = small.solutions_fail()
     assert failures.keys() == BROKEN.keys()
-    assert "FileNotFoundError" in failures["on_absent"]
+    assert "KeyError" in failures["on_absent"]
     assert "gives only 1 of its points" in failures["on_part"]
 
 
@@ -98,6 +100,17 @@ def test_a_damaged_cache_is_made_again(small, tmp_path, monkeypatch):
 
 def test_a_wrong_answer_is_not_held_for_a_command_that_the_solutions_run_too(small):
     assert lost(graded(small, n="n = 4")) == {"on_n": 2, **BROKEN}
+
+
+def test_a_file_that_such_a_command_may_have_made_holds_the_student(small):
+    assert (
+        "look was refused" in graded(small, n="n = int(open('unzipped.txt').read())")["on_n"].doubt
+    )
+
+
+def test_a_written_question_that_is_worth_nothing_holds_nobody():
+    result = Result("a", "graded", 0, 0, exercises=[Verdict("survey", 0, 0, "by hand")])
+    assert final_mark(result, Decisions(), {}, []).score == 0
 
 
 def test_a_skipped_cell_is_not_run_and_a_skipped_test_passes(small):
@@ -151,6 +164,7 @@ def test_cells_that_were_no_longer_run_hold_the_student(small, monkeypatch):
     assert "no further answer" in graded(small, code("while True: pass"))["on_n"].doubt
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("timeout", "is_held"), [(1.5, False), (None, True)])
 def test_the_course_s_timeout_counts_and_an_endless_loop_still_ends(tmp_path, timeout, is_held):
     files.write(tmp_path / "nbgrader_config.py", f"get_config().Execute.timeout = {timeout}")

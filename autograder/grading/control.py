@@ -139,7 +139,8 @@ class Control:
             met += [each for runner in observed.runners for each in obstacles.refused_steps(runner)]
             baseline.obstacles.update(each.key for each in met)
             if observed.verdict.status != "passed":
-                _note_failure(baseline, question, observed.verdict.problem, observed.outcomes)
+                problem = f"the check says: {observed.verdict.problem or 'not started'}"
+                _note_failure(baseline, question, problem, observed.outcomes)
 
     def _run_tests(self, runs: NotebookRuns) -> None:
         alignment, baseline = runs.alignment, runs.baseline
@@ -174,22 +175,26 @@ def _note_failure(
     baseline: Baseline, question: Question, problem: str, outcomes: Iterable[Outcome]
 ) -> None:
     if question.points:
-        baseline.failures[question.name] = " ".join(f"with the solutions: {problem}".split())
+        baseline.failures[question.name] = " ".join(f"with the solutions, {problem}".split())
         if module := next(filter(None, map(lacks.missing_module, outcomes)), ""):
             baseline.lacks[question.name] = module
 
 
 def _problem(runner: Runner, at: int, score: float) -> str:
-    """A test often fails only because a cell above it did."""
-    error = runner.outcomes[at].error
-    problem = f"The test {error}" if error else f"The test gives only {score:g} of its points"
-    for index, earlier in runner.outcomes.items():
-        if index < at and (earlier.error or earlier.is_refused):
-            place = obstacles.place(runner.steps[index])
-            if earlier.error == error:
-                return f"{problem}, as {place} did"
-            return f"{problem}. Before it, {place} {earlier.error or obstacles.REFUSED}"
-    return problem
+    """A test often fails only because a cell above it did, so that cell is named."""
+    above = {index: _fault(each) for index, each in runner.outcomes.items() if index <= at}
+    places = {index: obstacles.place(runner.steps[index]) for index in above}
+    fault = above.pop(at) or f"gives only {score:g} of its points"
+    if same := [index for index in above if above[index] == fault]:
+        return f"{places[same[0]]} {fault}"
+    if first := [index for index in above if above[index]][:1]:
+        return f"the test {fault}. Before it, {places[first[0]]} {above[first[0]]}"
+    return f"the test {fault}"
+
+
+def _fault(outcome: Outcome) -> str:
+    refusal = obstacles.REFUSED if outcome.is_refused else ""
+    return ", and ".join(filter(None, [outcome.error, refusal]))
 
 
 def _failures(baselines: Baselines) -> dict[str, str]:

@@ -80,7 +80,10 @@ class Holds:
             met += obstacles.limits(runner, has_timeout) if observed.is_test else ()
         called = imports if observed.is_test else [*observed.outcomes, *imports]
         met += obstacles.refused_calls(verdict.name, called)
-        return next((str(each) for each in met if each.key not in self._baseline.obstacles), "")
+        # The solutions may do without a file that a given `!unzip` would have made.
+        misses_a_file = any(each.kind == "FileNotFoundError" for each in observed.outcomes)
+        harmless = set() if misses_a_file else self._baseline.obstacles
+        return next((str(each) for each in met if each.key not in harmless), "")
 
     def _missing_file(self, observed: Observed, outcomes: list[Outcome]) -> str:
         if observed.verdict.mistake:

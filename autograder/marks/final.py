@@ -123,7 +123,7 @@ def final_mark(
     automatic = {
         verdict.name: verdict.score
         for verdict in result.exercises
-        if verdict.status != "by hand" or result.answers.get(verdict.name) == BLANK
+        if not _needs_a_marker(verdict, result)
     }
     total = marks.pop(TOTAL).points if TOTAL in marks else None
     if total is None:
@@ -162,6 +162,11 @@ def shared_out(total: float, points: dict[str, float]) -> dict[str, float]:
     whole = sum(points.values()) or 1
     ends = [round(total * so_far / whole, 2) for so_far in accumulate(points.values(), initial=0)]
     return {name: round(end - start, 2) for name, (start, end) in zip(points, pairwise(ends))}
+
+
+def _needs_a_marker(verdict: Verdict, result: Result) -> bool:
+    is_blank = result.answers.get(verdict.name) == BLANK
+    return verdict.status == "by hand" and verdict.max_score > 0 and not is_blank
 
 
 def _doubts(result: Result, settled: set[str], accepted: frozenset[str]) -> list[Hold]:
