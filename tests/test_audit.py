@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from authoring import asserts, essay, new
-from kit import LAB, here, save
+from kit import LAB, code, here, save
 
 from autograder.audit import probe, regions
 from autograder.audit.answers import in_files
@@ -189,3 +189,21 @@ def test_autotests_count(tmp_path):
         "  templates:\n    default:\n      - test: '{{snippet}}'\n        fail: 'wrong'\n"
     )
     assert "full marks: 1 of 4 tried" in here(tmp_path, "audit", "--jobs=1")
+
+
+@pytest.mark.slow
+def test_the_suggested_check_closes_the_gap_beside_plain_tests_and_kept_answers(said, tmp_path):
+    imports = code("from boostlab import check") | {"id": "imports"}
+    check = asserts("on_area", 1, re.search(r"check\(area, .*", said)[0])
+    course(tmp_path, first=[imports, FIRST[0], check, *FIRST[2:]])
+    assert "boostlab release" in here(tmp_path, "audit", code=2)
+    here(tmp_path, "release")
+    assert "full marks: 0 of" in here(tmp_path, "audit", "--jobs=1")
+
+    (kept := tmp_path / "checks/week/answers").mkdir()
+    (kept / "wrong.toml").write_text(
+        '[[answer]]\nid = "same"\nexercise = "area"\ncode = "def area(w, h): return h * w"'
+    )
+    both = here(tmp_path, "audit", "--quick", "--jobs=1", code=1)
+    assert "not others caught: area same" in both
+    assert "full marks: 0 of" in both

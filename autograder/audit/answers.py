@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from autograder import solutions
 from autograder.assignment import Assignment
 from autograder.audit.mutants import mutants
 from autograder.cases.answers import Answer
@@ -11,8 +10,7 @@ from autograder.cases.catalogue import Exercise
 
 def in_files(assignment: Assignment) -> list[str]:
     """The exercises whose solutions are in solutions/, and not only in a notebook."""
-    defined = solutions.read(assignment.solution_folder, assignment.root).answers
-    return [name for name in assignment.exercises if name in defined]
+    return [name for name in assignment.exercises if name in assignment.solution_modules.answers]
 
 
 def mistakes(assignment: Assignment) -> Iterator[Answer]:

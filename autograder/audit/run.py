@@ -17,6 +17,7 @@ from autograder.sandbox.client import Sandbox
 from boostlab.cases import Cases
 from boostlab.cells import Cell
 from boostlab.program import Program
+from boostlab.statements import statements
 
 CHUNK = 20
 
@@ -34,7 +35,7 @@ class Audited:
 def has_answers(assignment: Assignment, exercise: str | None) -> bool:
     """Whether there are solutions, checks or answers in files, from which to make the table."""
     names = in_files(assignment)
-    names += [name for name in assignment.exercises if (assignment.checks / f"{name}.py").exists()]
+    names += [name for name in assignment.exercises if name not in assignment.inline]
     names += [each.exercise for kind in ("right", "wrong") for each in written(assignment, kind)]
     return exercise in names if exercise else bool(names)
 
@@ -77,11 +78,11 @@ def _chunks(answers: Iterable[Answer], exercise: str | None) -> list[list[Answer
 def solved_with(assignment: Assignment, answer: Answer) -> Program:
     """The answer takes the place of the solutions that it defines."""
     replaced = Program([Cell(answer.code)], assignment.functions).answers
-    cells = [
-        Cell(assignment.solution(name), place=name)
-        for name in assignment.functions
-        if name not in replaced
-    ]
+    modules, solutions = assignment.solution_modules, assignment.solutions
+    in_modules = [name for name in assignment.functions if name in modules.answers]
+    cells = [Cell(assignment.solution(name), place=name) for name in in_modules]
+    cells += solutions.all_cells[len(modules.all_cells) :]  # the notebooks' own, with their imports
+    cells = [c for c in cells if not any(s.defines & replaced.keys() for s in statements(c.source))]
     return Program([*cells, Cell(answer.code, place="the answer")], assignment.functions)
 
 
