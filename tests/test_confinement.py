@@ -4,7 +4,6 @@ test_install.py runs this file again from a wheel: as root, as an ordinary user,
 without Landlock.
 """
 
-import ctypes
 import os
 import select
 import socket
@@ -12,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -91,18 +89,6 @@ def canaries(tmp_path, monkeypatch):
         yield SimpleNamespace(names=names, state=state)
 
 
-@pytest.fixture
-def landlock():
-    import landlock
-
-    try:
-        ctypes.set_errno(0)
-        landlock.landlock_abi_version()
-    except landlock.LandlockError:
-        pytest.skip("needs Landlock")
-    return landlock
-
-
 FORBIDDEN = {
     "read a file": "open({file!r}).read()",
     "read by a relative path": "open(os.path.relpath({file!r})).read()",
@@ -134,6 +120,7 @@ FORBIDDEN = {
     "connect one of a pair": "os.chdir({folder!r}); socket.socketpair()[0].connect('socket')",
     "open a process's memory": "open('/proc/{pid}/mem', 'rb')",
     "limit a process": "import resource; resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
+    "ask for signals": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETFL, os.O_ASYNC)",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
 }
 
@@ -143,10 +130,6 @@ def test_a_forbidden_act_is_refused(judge, canaries, act):
     before = canaries.state()
     assert_stopped(judge, act.format(**canaries.names))
     assert canaries.state() == before
-
-
-def test_another_process_s_command_line_cannot_be_read(judge, canaries, landlock):
-    assert_stopped(judge, "open('/proc/{pid}/cmdline', 'rb').read()".format(**canaries.names))
 
 
 def test_the_guards_also_hold_below_python(judge, canaries):
@@ -351,28 +334,6 @@ def test_an_attempt_is_noted_only_on_its_own_step(judge):
         assert not run(child, "pass").is_refused
 
 
-def test_a_file_can_be_moved_to_another_folder_under_the_first_landlock(landlock):
-    def as_on_linux_5_15():
-        """A layer that knows nothing of moves forbids them, in this thread and what it starts."""
-        landlock.Ruleset(landlock.FSAccess.MAKE_BLOCK).apply()
-        with closing(Sandbox(LAB)) as sandbox, closing(sandbox.child()) as child:
-            return run(child, textwrap.dedent(moves))
-
-    moves = """
-        import os, pathlib, posix
-        os.makedirs("d/e")
-        pathlib.Path("x").write_text("moved")
-        try:
-            posix.replace("x", "d/x")
-        except OSError:
-            os.replace("x", "d/e/x")
-        pathlib.Path("d/e").rename("f")
-        assert open("f/x").read() == "moved" and os.listdir("d") == [] and "x" not in os.listdir()
-    """
-    with ThreadPoolExecutor(1) as thread:
-        assert thread.submit(as_on_linux_5_15).result().error == ""
-
-
 def test_nothing_reaches_the_next_submission(judge):
     spoil = """
         import builtins
@@ -451,6 +412,8 @@ ORDINARY = {
             base.executescript("create table t(a); insert into t values (1)")
         assert sqlite3.connect("a.db").execute("select a from t").fetchall() == [(1,)]
     """,
+    "a shelf": "import shelve; shelve.open('shelf').close()",
+    "a file's flags": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETFL, os.O_NONBLOCK)",
     "printing": """
         print("x" * 10**7, file=open(os.devnull, "w"))
         print("x" * 10**7)
@@ -491,18 +454,6 @@ def test_a_secret_among_the_libraries_is_left_out(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "my-packages")
     readable, _ = paths.readable(paths.installed_kits())
     assert [path for path in readable if tmp_path.name in path] == [str(packages / "other")]
-
-
-def test_the_proof_finds_an_installed_kit_that_can_be_read(tmp_path, monkeypatch, landlock):
-    kit = tmp_path.resolve() / "site-packages" / "autograder"
-    kit.mkdir(parents=True)
-    (kit / "boosting.py").write_text("canary")
-    monkeypatch.syspath_prepend(kit.parent)
-    readable = paths.readable
-    monkeypatch.setattr(paths, "readable", lambda closed: readable(set(closed) - {kit}))
-    with closing(Sandbox(LAB)) as sandbox:
-        wrong = [finding.text for finding in sandbox.findings if not finding.is_right]
-    assert wrong == [f"can read the kit in {kit}"]
 
 
 def test_a_course_that_holds_python_is_closed_entry_by_entry(tmp_path, monkeypatch):

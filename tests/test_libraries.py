@@ -114,7 +114,11 @@ USES = {
         assert len(networkx.pagerank(graph)) == 34
     """,
     "nltk": """
-        import nltk
+        import nltk, pathlib
+        (corpus := pathlib.Path.home() / "nltk_data/corpora/stopwords").mkdir(parents=True)
+        (corpus / "english").write_text("the")
+        nltk.data.path.append(str(corpus.parents[1]))
+        assert nltk.corpus.stopwords.words("english") == ["the"]
         assert nltk.PorterStemmer().stem(nltk.wordpunct_tokenize("running fast")[0]) == "run"
     """,
     "gensim": """

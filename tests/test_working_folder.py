@@ -1,12 +1,17 @@
 """Students' code finds the files that it would find under nbgrader, or the student is held."""
 
 import json
+import os
+import tempfile
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from authoring import asserts, new
-from kit import COURSE, LAB, TRUST, save
+from kit import COURSE, LAB, TRUST, save, solved
+from test_confinement import WITHOUT_LANDLOCK, probe
+from test_gradescope import read_results, start, unpack
 
 from autograder import files, shared_data
 from autograder.assignment import Assignment
@@ -264,6 +269,19 @@ def test_gradescope_carries_shared_data(tmp_path):
     gradescope.export(sharing(tmp_path / "course", "data"), tmp_path / "a.zip")
     with zipfile.ZipFile(tmp_path / "a.zip") as opened:
         assert opened.read("shared/data/n.txt") == b"3"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="Gradescope runs as root")
+def test_and_students_read_it_there_without_landlock(tmp_path):
+    gradescope.export(sharing(tmp_path / "course", "data/week1"), tmp_path / "a.zip")
+    answer = probe("assert open('../../../data/week1/n.txt').read() == '3'")
+    with tempfile.TemporaryDirectory() as folder:  # other users cannot reach pytest's own
+        unpack(tmp_path / "a.zip", root := Path(folder))
+        assert start(root, *WITHOUT_LANDLOCK, "bash", root / "source/setup.sh").wait() == 0
+        save(solved(compute_alpha=answer), root / "submission/a.ipynb")
+        assert start(root, *WITHOUT_LANDLOCK, root / "run_autograder").wait() == 0
+        assert read_results(root)["score"] == 100
 
 
 def test_gradescope_refuses_shared_data_outside_the_course(tmp_path):

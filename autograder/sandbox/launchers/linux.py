@@ -35,7 +35,7 @@ ALLOWED = """
     read readv pread64 write writev pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2
     readlink readlinkat getdents getdents64 getcwd chdir fchdir fsync fdatasync ftruncate
-    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
     brk munmap mremap mprotect madvise msync mbind get_mempolicy
     futex set_robust_list set_tid_address rseq membarrier sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm
@@ -181,6 +181,8 @@ def _system_call_filter() -> bytes:
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     allow("fcntl", seccomp.Arg(1, seccomp.EQ, fcntl.F_GETLK))
+    sends_no_signal = seccomp.Arg(2, seccomp.MASKED_EQ, os.O_ASYNC, 0)
+    allow("fcntl", seccomp.Arg(1, seccomp.EQ, fcntl.F_SETFL), sends_no_signal)
     # Databases insist on locking their files. A child is one process, so it is told that it has.
     rules.add_rule(seccomp.ERRNO(0), "flock")
     for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
