@@ -140,6 +140,12 @@ def test_a_wrong_file_from_the_first_notebook_fails_the_second(grader):
     assert failed(grade(grader, last="open('a.txt', 'w').write('5')")) == {"p2/on_b": ""}
 
 
+@pytest.mark.linux
+def test_a_file_that_the_first_notebook_was_kept_from_writing_holds_the_student(grader):
+    result = grade(grader, last="import os\nos.system('echo 2 > a.txt')")
+    assert "in p1.ipynb, cell 3 was refused" in failed(result)["p2/on_b"]
+
+
 def test_nothing_is_left_for_the_next_student(grader):
     grade(grader)
     assert list(failed(grade(grader, last="pass"))) == ["p2/on_b"]
@@ -192,7 +198,7 @@ def test_a_failure_for_want_of_a_handed_in_file_holds_the_student(grader, name, 
 
 
 def test_an_edit_that_was_replaced_is_told_even_where_all_passes(grader):
-    repairs = grade(grader, **FOUND["our version of another"]).repairs
+    repairs = grade(grader, beside={"nb/given.py": "three = 4"}).repairs
     assert "given.py differs from the released file, and was replaced by that" in repairs
 
 

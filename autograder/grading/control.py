@@ -101,17 +101,17 @@ class Control:
         )
 
     def _run(self) -> Baselines:
-        found, left = {}, dict[str, bytes]()
+        found, left = {}, leftovers.Leftovers()
         for name, notebook in self.assignment.notebooks.items():
             program = Program([cell for cell, _ in notebook.cells], self.assignment.functions)
             alignment = self._aligned(notebook, program)
             found[name] = Baseline(max(self._patience, self._cell_seconds), TRAFFIC)
-            with self._execution(left) as execution:
+            with self._execution(left.files) as execution:
                 self._run_checks(alignment, execution, found[name])
                 runs = NotebookRuns(alignment, execution, found[name])
                 self._run_tests(runs)
                 if leftovers.are_wanted(self.assignment, notebook):
-                    left = left | leftovers.of(runs)
+                    left.add(runs)
         return found
 
     def _execution(self, left: dict[str, bytes]) -> closing[Execution]:

@@ -11,6 +11,7 @@ from functools import cached_property
 from autograder.grading import lacks, obstacles
 from autograder.grading.control import Control
 from autograder.grading.exercises import Exercises
+from autograder.grading.leftovers import Leftovers
 from autograder.grading.notebook_runs import Baseline
 from autograder.grading.observed import Observed
 from autograder.grading.runner import Runner
@@ -28,8 +29,8 @@ MOST_IMPORTS = 20  # that are tried again, to see why they failed
 class Holds:
     """For one notebook of one submission."""
 
-    def __init__(self, exercises: Exercises, control: Control) -> None:
-        self.exercises, self.control = exercises, control
+    def __init__(self, exercises: Exercises, control: Control, left: Leftovers) -> None:
+        self.exercises, self.control, self.left = exercises, control, left
         self.alignment, self.program = exercises.alignment, exercises.program
         self._import_outcomes: dict[int, Outcome] = {}  # by statement
         self._flagged: set[str] = set()
@@ -89,6 +90,8 @@ class Holds:
         if observed.verdict.mistake:
             return ""
         earlier = [outcome for runner in observed.runners for outcome in runner.outcomes.values()]
+        if self.left.obstacle and missing_files.not_found([*outcomes, *earlier]):
+            return f"it does not find a file, and {self.left.obstacle}"
         return missing_files.cause(self.alignment.files, [*outcomes, *earlier])
 
     def _lacks(self, observed: Observed, outcomes: list[Outcome]) -> str:

@@ -3,7 +3,7 @@
 import atexit
 import threading
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.cases import store
@@ -11,6 +11,7 @@ from autograder.course import Course
 from autograder.errors import UserError, is_disk_full
 from autograder.grading import answer_hashes
 from autograder.grading.judge import Judge
+from autograder.grading.leftovers import Leftovers
 from autograder.intake import Ambiguous, Attempt, Copy, Handout, choose
 from autograder.marks.result import BLANK, Result
 from autograder.notebook import missing_files
@@ -52,7 +53,7 @@ class _Marked:
     verdicts: list[Verdict]
     answers: dict[str, str]
     repairs: list[str]
-    left: dict[str, bytes]  # in the working folder, by this notebook and those before it
+    left: Leftovers  # in the working folder, by this notebook and those before it
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -92,7 +93,7 @@ class Grader:
         choice = choose(attempt, self.assignment.name, self.context.handouts, task.take_best)
         if choice.damaged and len(choice.copies) < len(notebooks):
             raise Unreadable("; ".join(choice.damaged))
-        marked, left = {}, dict[str, bytes]()
+        marked, left = {}, Leftovers()
         for name, notebook in notebooks.items():
             marked[name] = self._best(notebook, choice.copies.get(name, []), attempt, left)
             left = marked[name].left
@@ -109,16 +110,14 @@ class Grader:
         result.flags = [f"{v.name}: {v.flag}" for v in result.exercises if v.flag]
 
     def _best(
-        self, notebook: Notebook, copies: list[Copy], attempt: Attempt, left: dict[str, bytes]
+        self, notebook: Notebook, copies: list[Copy], attempt: Attempt, left: Leftovers
     ) -> _Marked:
         if not copies:
             return _missing(notebook, left)
-        marked = [self._mark(notebook, copy, attempt, dict(left)) for copy in copies]
+        marked = [self._mark(notebook, copy, attempt, replace(left)) for copy in copies]
         return max(marked, key=lambda each: each.rank)
 
-    def _mark(
-        self, notebook: Notebook, copy: Copy, attempt: Attempt, left: dict[str, bytes]
-    ) -> _Marked:
+    def _mark(self, notebook: Notebook, copy: Copy, attempt: Attempt, left: Leftovers) -> _Marked:
         alignment = answer_hashes.align(
             self.assignment, notebook.name, attempt, copy.name, copy.cells
         )
@@ -152,7 +151,7 @@ def failed(result: Result, error: BaseException) -> Result:
     return result.without_mark("error", f"the grader failed: {error!r}")
 
 
-def _missing(notebook: Notebook, left: dict[str, bytes]) -> _Marked:
+def _missing(notebook: Notebook, left: Leftovers) -> _Marked:
     problem, verdicts = f"{notebook.path.name} was not handed in", []
     for question in notebook.questions:
         verdict = Verdict(question.name, 0.0, question.points, "by hand")

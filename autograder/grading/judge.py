@@ -10,6 +10,7 @@ from autograder.grading import leftovers, shrinking
 from autograder.grading.control import Control
 from autograder.grading.exercises import Exercises
 from autograder.grading.holds import Holds
+from autograder.grading.leftovers import Leftovers
 from autograder.grading.notebook_runs import NotebookRuns
 from autograder.grading.observed import Observed
 from autograder.grading.plain import PlainTests
@@ -75,9 +76,9 @@ class Judge:
         return verdicts
 
     def mark_aligned(
-        self, alignment: Alignment, questions: list[Question], left: dict[str, bytes] | None = None
+        self, alignment: Alignment, questions: list[Question], left: Leftovers | None = None
     ) -> list[Verdict]:
-        """`left` has the files that earlier notebooks have left, and gains those of this one."""
+        """`left` is what earlier notebooks have left. It gains what this one leaves."""
         try:
             with self.sandbox.turns.together():
                 verdicts = self._mark(alignment, questions, left)
@@ -91,27 +92,30 @@ class Judge:
         return verdicts
 
     def _mark(
-        self, alignment: Alignment, questions: list[Question], left: dict[str, bytes] | None
+        self, alignment: Alignment, questions: list[Question], left: Leftovers | None
     ) -> list[Verdict]:
-        files = alignment.files.in_folder | (left or {})
+        earlier = left or Leftovers()
+        files = alignment.files.in_folder | earlier.files
         with closing(Execution(self.sandbox, self.reference, files)) as execution:
-            marker = _Marker(self, alignment, execution)
+            marker = _Marker(self, alignment, execution, earlier)
             verdicts = [marker.mark(question) for question in questions]
             if self.shrink:
                 for run in marker.exercises.failures:
                     shrinking.shrink(run, marker.exercises)
-            if left is not None and leftovers.are_wanted(self.assignment, alignment.notebook):
-                left |= leftovers.of(marker.tests.runs)
+            if left and leftovers.are_wanted(self.assignment, alignment.notebook):
+                left.add(marker.tests.runs)
         return verdicts
 
 
 class _Marker:
     """Takes the questions of one notebook in order, as a later one may need a stand-in."""
 
-    def __init__(self, judge: Judge, alignment: Alignment, execution: Execution) -> None:
+    def __init__(
+        self, judge: Judge, alignment: Alignment, execution: Execution, earlier: Leftovers
+    ) -> None:
         self.judge, self.alignment, self.execution = judge, alignment, execution
         self.exercises = Exercises(judge.assignment, alignment, execution, judge.inputs)
-        self.holds = Holds(self.exercises, judge.control)
+        self.holds = Holds(self.exercises, judge.control, earlier)
         self.failed: set[str] = set()
 
     @cached_property

@@ -15,6 +15,7 @@ from autograder.assignment import Assignment
 from autograder.cases import store
 from autograder.errors import UserError
 from autograder.grading.judge import Judge
+from autograder.grading.leftovers import Leftovers
 from autograder.intake.names import printable
 from autograder.nbgrader import accepted
 from autograder.notebook.alignment import Alignment
@@ -115,7 +116,7 @@ def grade_solutions_and_stubs(judge: Judge) -> None:
 
 def verdicts(judge: Judge, folder: Path) -> list[Verdict]:
     """For the assignment's notebooks as they are in `folder`."""
-    found, left = [], dict[str, bytes]()
+    found, left = [], Leftovers()
     for notebook in judge.assignment.notebooks.values():
         cells = read_cells(notebook.path.name, (folder / notebook.path.name).read_bytes())
         program = Program(cells, judge.assignment.functions)

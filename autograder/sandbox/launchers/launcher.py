@@ -26,7 +26,7 @@ with open(sys.argv[1], "rb") as file:
     sys.path[:], module, startup = json.load(file)
 importlib.import_module(module).main(startup)
 """
-_MEMORY_FIELDS = (b"VmHWM", b"RssFile", b"VmSwap")
+_MEMORY_FIELDS = (b"VmHWM", b"RssAnon", b"RssFile", b"VmSwap")
 
 
 class CannotConfine(UserError):
@@ -51,6 +51,7 @@ class Handle:
 
     def __init__(self, pid: int, channel: wire.Channel) -> None:
         self.process, self.channel = psutil.Process(pid), channel
+        self.most_of_files = 0  # kilobytes of their pages that it has had at once
 
     def seconds(self) -> float:
         times = self.process.cpu_times()
@@ -61,10 +62,20 @@ class Handle:
 
     def memory(self) -> int:
         """Bytes in use. Linux and Windows keep the peak, so it does not matter when we look."""
-        if psutil.LINUX and (peak := _peak_on_linux(self.process.pid)):
+        if psutil.LINUX and (peak := self._peak_on_linux()):
             return peak
         about = self.process.memory_info()
         return getattr(about, "peak_wset", about.rss)
+
+    def _peak_on_linux(self) -> int:
+        """Without the pages of files, such as a library's code, which a busy system drops."""
+        try:
+            status = Path(f"/proc/{self.process.pid}/status").read_bytes()
+        except OSError:  # it has ended
+            return 0
+        peak, own, of_files, swapped = (_kilobytes(status, name) for name in _MEMORY_FIELDS)
+        self.most_of_files = max(self.most_of_files, of_files)
+        return 1024 * max(peak - self.most_of_files, own + swapped)
 
     def wants_a_processor(self) -> bool:
         """Only Linux tells a child that is kept waiting from one that waits."""
@@ -139,16 +150,6 @@ class Launcher:
         if hello.cannot_start:
             raise UserError(hello.cannot_start)
         return hello.pid
-
-
-def _peak_on_linux(pid: int) -> int:
-    """Without the pages of files, such as a library's code: the system can drop those at will."""
-    try:
-        status = Path(f"/proc/{pid}/status").read_bytes()
-    except OSError:  # it has ended
-        return 0
-    peak, of_files, swapped = (_kilobytes(status, name) for name in _MEMORY_FIELDS)
-    return 1024 * (peak - of_files + swapped) if peak else 0
 
 
 def _kilobytes(status: bytes, field: bytes) -> int:
