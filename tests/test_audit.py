@@ -207,3 +207,8 @@ def test_the_suggested_check_closes_the_gap_beside_plain_tests_and_kept_answers(
     both = here(tmp_path, "audit", "--quick", "--jobs=1", code=1)
     assert "not others caught: area same" in both
     assert "full marks: 0 of" in both
+
+
+def test_the_order_of_a_dict_is_no_difference(monkeypatch):
+    monkeypatch.setattr(probe, "names", {"one": {"a": 1, "b": 2}, "other": {"b": 2, "a": 1}})
+    assert probe.variable("one")[1] == probe.variable("other")[1]

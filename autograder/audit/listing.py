@@ -76,7 +76,7 @@ def _change(change: Change) -> str:
 def _difference(difference: Difference) -> str:
     ours, theirs = _excerpts(difference.solution, difference.mutant)
     subject = re.sub(r"(\.\d{3})\d+", r"\1", difference.subject)
-    return f"{_cut(subject, 0)} {theirs}; with the solution it {ours}"
+    return f"{_cut(subject, 0, 2 * WIDTH)} {theirs}; with the solution it {ours}"
 
 
 def _excerpts(one: str, other: str) -> tuple[str, str]:
@@ -85,8 +85,8 @@ def _excerpts(one: str, other: str) -> tuple[str, str]:
     return _cut(one, start), _cut(other, start)
 
 
-def _cut(text: str, start: int) -> str:
-    end = start + WIDTH
+def _cut(text: str, start: int, width: int = WIDTH) -> str:
+    end = start + width
     return f"{'...' * (start > 0)}{text[start:end]}{'...' * (len(text) > end)}"
 
 

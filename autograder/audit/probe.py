@@ -181,7 +181,11 @@ def _shown(value: Any) -> str:
     """On one line, and without addresses, which differ from one run to the next."""
     if isinstance(value, np.generic):
         value = value.item()
-    if (kind := type(value).__name__) in ("DataFrame", "Series"):
+    if isinstance(value, dict):  # equal ones may be in another order
+        value = dict(sorted(value.items(), key=repr))
+    if isinstance(value, set | frozenset) and value:
+        text = f"{{{', '.join(sorted(map(repr, value)))}}}"
+    elif (kind := type(value).__name__) in ("DataFrame", "Series"):
         first = value.head(MOST_ITEMS)
         text = f"{kind}({first.to_dict('list') if kind == 'DataFrame' else first.to_dict()})"
     else:
