@@ -19,6 +19,7 @@ from autograder.marks.following import Followed
 from autograder.marks.standings import Class, Standing
 from autograder.nbgrader.settings import may_have_gradebook
 from autograder.reports import moved
+from autograder.reports.pages import counted
 from autograder.sandbox.launchers.launcher import CannotConfine
 from autograder.similarity import evidence
 from autograder.upgrade import results1, results2
@@ -42,6 +43,10 @@ def everyone(standing: Standing) -> bool:
 
 def nobody(standing: Standing) -> bool:
     return False
+
+
+def _deciding(decided: "Decided | None") -> standings.Decide:
+    return decided.decisions if decided else standings.no_decisions
 
 
 class Publisher:
@@ -72,19 +77,14 @@ class Publisher:
 
     def standings(self) -> Class:
         """Each student's final mark. Nothing is written."""
-        return self._standings(self.decided())
-
-    def _standings(self, decided: "Decided | None") -> Class:
-        decide = decided.decisions if decided else standings.no_decisions
-        return standings.of(self.folder, self._points, decide)
+        return standings.of(self.folder, self._points, _deciding(self.decided()))
 
     def again(self, some: list[Standing]) -> list[Standing]:
         """These students' standings, as they are now. Their partners must be among them."""
         from autograder.nbgrader.gradebook.book import student_id
 
         decided = self.decided([student_id(each.student, each.identity) for each in some])
-        decide = decided.decisions if decided else standings.no_decisions
-        return standings.again(some, self.folder, self._points, decide)
+        return standings.again(some, self.folder, self._points, _deciding(decided))
 
     @property
     def _points(self) -> dict[str, float]:
@@ -119,13 +119,23 @@ class Publisher:
 
     def publish(self, add: Callable[[Standing], bool] = nobody) -> Class:
         """Write the pages and the table, and the gradebook for those in it or to `add`."""
-        found = self._standings(decided := self.decided())
+        decided = self.decided()
+        found = standings.of(self.folder, self._points, _deciding(decided))
         if decided:
             from autograder.nbgrader.gradebook.recorder import Recorder
 
-            self.notes += Recorder(decided, self.folder).record(found.standings, add)
+            recorder = Recorder(decided, self.folder)
+            recorder.remove(moves.have_left(self.folder, found))
+            self.notes += recorder.record(found.standings, add)
         if self.late.percent_per_day and not (decided and decided.deadlines.due):
-            self._note_no_due_date()
+            name = self.assignment.name
+            remedy = remedies.set_due_date(name)
+            self._note(f"No late penalty is taken, as {name} has no due date. {remedy}")
+        if count := sum(each.final.assumes_utc for each in found.standings):
+            self._note(
+                f"The late penalty of {counted(count, 'student')} rests on taking the LMS's times "
+                f"for UTC, as boostlab used to. {remedies.SET_THE_ZONE}"
+            )
         self.moved += moves.note(self.folder, found, self.late)
         found.moved = self.folder.moves()
         self.folder.save()
@@ -134,9 +144,7 @@ class Publisher:
         reports.write(self.folder, found, similar, self.assignment if self.course else None)
         return found
 
-    def _note_no_due_date(self) -> None:
-        name = self.assignment.name
-        note = f"No late penalty is taken, as {name} has no due date. {remedies.set_due_date(name)}"
+    def _note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
 

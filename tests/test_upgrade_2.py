@@ -11,8 +11,9 @@ import tarfile
 import zipfile
 
 import pytest
-from kit import ROOT, cell, finals, here, save
+from kit import ROOT, cell, edit, finals, here, save
 from term import page_of, set_points, text_of
+from test_marking_policies import set_late
 
 LAB = {"ann_101": 10.5, "bo_102": 16.5, "cy_103": None, "di_104": 17, "ed": 17}
 LAB |= {"fay_106": 12, "gus_107": 12, "hal_108": None}
@@ -78,6 +79,27 @@ def test_its_marks_rest_on_the_points_that_they_were_given_under(root):
 def test_its_gradebook_is_missed_before_it_was_ever_opened(root, empty_gradebook):
     shutil.copy(empty_gradebook, root)
     assert "is another gradebook" in here(root, *REPORT, code=2)
+
+
+@pytest.fixture
+def blackboard(root):
+    """As if the plain assignment had come from Blackboard. Lee was an hour late, if it was UTC."""
+    for path in root.glob("results/nbgrader/students/lee/*.json"):
+        edit(path, '"lms": "nbgrader"', '"lms": "blackboard"')
+        edit(path, '"time": "2027-03-03T10:00:00+00:00"', '"time": "2027-03-02T11:00:00"')
+    return root
+
+
+@pytest.mark.slow
+def test_a_time_that_was_taken_for_utc_holds_nobody(blackboard):
+    said = grade(blackboard, out="results/nbgrader")
+    assert finals(blackboard / "results/nbgrader") == PLAIN
+    assert "The late penalty of 1 student rests on taking the LMS's times for UTC" in said
+
+
+def test_a_zone_that_is_set_before_it_is_opened_says_what_moved(blackboard):
+    set_late(blackboard, 'timezone = "Asia/Tokyo"')
+    assert "lee: 0 -> " in here(blackboard, "report", "--results", "results/nbgrader")
 
 
 @pytest.mark.slow

@@ -58,6 +58,7 @@ def grade(course: Course | None, request: Request) -> Summary:
             folder.record.ignored = found.ignored
         if people:
             folder.record.roster = people
+            choosing.withdraw_adopted(folder)
         if request.against:
             evidence.compare_with(folder, works.earlier(course, assignment, request.against))
         folder.save()

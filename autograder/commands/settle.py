@@ -1,6 +1,6 @@
 """`boostlab adjust`, `undo`, `extend`, `report` and the like: run a class from the terminal."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,9 +15,10 @@ from autograder.errors import UserError
 from autograder.intake import times
 from autograder.marks import adjustments
 from autograder.marks.adjustments import Given
+from autograder.marks.attempts import Ledger
 from autograder.marks.decisions import TOTAL
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.history import signature
+from autograder.marks.history import EVERYONE, signature
 from autograder.marks.remedies import command
 from autograder.marks.standings import Class
 from autograder.publishing import OtherGradebook, Publisher
@@ -41,7 +42,7 @@ def report(
 def adjust(
     results: Path, given: list[Given], name: str | None, marker: str, everyone: bool = False
 ) -> list[str]:
-    """With `everyone`, what is given goes to each student."""
+    """With `everyone`, what is given goes to each student, and to all who hand in later."""
     from autograder.nbgrader.gradebook import entering
 
     with publishing.opened(results, name, needs_gradebook=True) as publisher:
@@ -51,7 +52,7 @@ def adjust(
         if everyone:
             given = [replace(each, student=s.student) for s in before.standings for each in given]
         wanted = adjustments.resolve(given, assignment, before)
-        step = entering.adjust(book, assignment, folder, before.standings, wanted, marker)
+        step = entering.adjust(book, assignment, folder, before.standings, wanted, marker, everyone)
         step.notes += [
             f"{each.standing.student} has a total, which counts in place of {each.question.name}. "
             f"To withdraw it: {command('adjust', results, each.standing.student, 'all', 'auto')}"
@@ -115,17 +116,29 @@ def history(results: Path, student: str | None, name: str | None) -> list[str]:
 
     with publishing.opened(results, name, needs_gradebook=True) as publisher:
         changes = decided.history.changes if (decided := publisher.decided()) else []
+        ledgers = list(publisher.folder.ledgers.values())
         if student:
             standing = adjustments.find_student(student, publisher.standings())
             id = student_id(standing.student, standing.identity)
-            changes = [change for change in changes if change.subject.student == id]
-    said = []
+            changes = [change for change in changes if change.subject.student in (id, EVERYONE)]
+            ledgers = [x for x in ledgers if x.student in (standing.student, *standing.partners)]
+    steps = [step for ledger in ledgers for step in _choices(ledger)]
     for step, group in groupby(changes, lambda change: change.step):
         made = list(group)
         undoes = f", to undo {made[0].undoes}" if made[0].undoes else ""
-        said.append(f"Step {step}, {signature(made[0].marker, made[0].time)}{undoes}")
-        said += [f"  {change}" for change in made]
+        title = f"Step {step}, {signature(made[0].marker, made[0].time)}{undoes}"
+        steps.append((made[0].time, [title, *(f"  {change}" for change in made)]))
+    said = [line for _, lines in sorted(steps, key=lambda step: step[0]) for line in lines]
     return [*map(printable, said)] or ["Nothing has been entered with boostlab."]
+
+
+def _choices(ledger: Ledger) -> Iterator[tuple[str, list[str]]]:
+    """The time and the lines of each choice of an attempt. Choosing again takes one back."""
+    files = {entry.id: ", ".join([*entry.files, *entry.refused]) for entry in ledger.record.entries}
+    for choice in ledger.record.choices:
+        title = f"Chosen {signature(choice.marker, choice.time)}"
+        attempt = f"  {ledger.student}, attempt {choice.entry}: {files[choice.entry]:.200}"
+        yield choice.time, [title, attempt]
 
 
 def extend(

@@ -17,6 +17,8 @@ class Identity:
     time: str = ""  # ISO 8601; without a zone where the source gives none
     entry: str = ""  # the prefix or folder under which the LMS takes feedback back
     upload: str = field(default="", compare=False)  # the name that Canvas gives to that feedback
+    # The time has no zone, but a mark rests on its being UTC. It is, until the course sets a zone.
+    assumes_utc: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Entry:
     part_of: str = ""  # the student whose files were divided, if these are some of them
     withdrawn: bool = False  # its files turned out to be several students', or part of another's
     partial: bool = False  # only the graded file was stored
+    adopted_from: str = ""  # the partner who handed it in
 
     @property
     def attempt(self) -> str:
@@ -143,10 +144,13 @@ class Ledger:
         self.choose(*(rivals or self.entries[-1:]))
 
     def adopt(self, partner: "Ledger", entry: Entry) -> None:
-        """Let a partner's files count, with what the LMS says about this student's own upload."""
+        """Let a partner's files count, as late as they are, in place of this student's upload."""
         own = self.current[-1]
-        attempt = replace(partner.load(entry), identity=own.identity, order=own.order)
-        adopted = self.find(attempt) or self.add(attempt)
+        who = replace(own.identity, time=entry.identity.time or own.identity.time)
+        attempt = replace(partner.load(entry), identity=who, order=own.order)
+        if not (adopted := self.find(attempt)):
+            adopted = self.add(attempt)
+            adopted.adopted_from = partner.student
         self.choose(adopted)
         if entry.id in partner.record.best_of:
             self.allow_best(adopted)

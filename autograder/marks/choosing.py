@@ -48,6 +48,14 @@ def choose(
     return [ledger.student, *partners]
 
 
+def withdraw_adopted(folder: ResultsFolder) -> None:
+    """Work that counted as a partner's no longer does, once the roster has parted the two."""
+    for ledger in folder.with_work:
+        for entry in [each for each in ledger.entries if each.adopted_from]:
+            if entry.adopted_from not in _partners(folder, ledger.student):
+                ledger.withdraw(entry)
+
+
 def _stored(folder: ResultsFolder, path: Path) -> tuple[Ledger, Entry]:
     place = path.resolve()
     for ledger in folder.ledgers.values():

@@ -31,8 +31,19 @@ class Comments:
         """The question's own, from a final mark's comments."""
         if question.name == TOTAL:
             return comments.get(TOTAL, "")
-        prefix = self.assignment.notebooks[question.notebook].prefix
-        return self.part(question, comments.get(f"{prefix}{self.cells[question.name]}", ""))
+        return self.part(question, comments.get(self._key(question), ""))
+
+    def put(self, name: str, comments: dict[str, str], text: str) -> None:
+        """Make this the question's own, in a final mark's comments."""
+        if name == TOTAL:
+            comments[TOTAL] = text
+            return
+        question = next(each for each in self.assignment.questions if each.name == name)
+        key = self._key(question)
+        comments[key] = self.replaced(question, comments.get(key, ""), text)
+
+    def _key(self, question: Question) -> str:
+        return f"{self.assignment.notebooks[question.notebook].prefix}{self.cells[question.name]}"
 
     def part(self, question: Question, whole: str) -> str:
         """The question's own, from its cell's comment."""

@@ -58,6 +58,7 @@ class Final:
     penalty: float
     lateness: Lateness | None = None  # of work that is known to be late
     total: float | None = None  # given by hand for the whole. The scores are then shares of it
+    assumes_utc: bool = False  # another time zone could change the penalty
 
     @property
     def earned(self) -> dict[str, float]:
@@ -153,6 +154,7 @@ def final_mark(
         comments=decisions.comments,
         penalty=lateness.penalty,
         lateness=lateness if lateness.due else None,
+        assumes_utc=lateness.assumes_utc,
         total=total,
     )
 

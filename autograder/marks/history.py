@@ -11,6 +11,8 @@ import msgspec
 
 from autograder.marks.decisions import Answer, Item, points_for
 
+EVERYONE = "/"  # in place of a student's id, none of which has a slash
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -20,8 +22,14 @@ class Subject:
     student: str = ""  # the gradebook's id
     item: str = ""
 
+    @property
+    def whose(self) -> str:
+        if self.student == EVERYONE:
+            return "those who hand in later"
+        return self.student or ("rubric" if self.item else "everyone")
+
     def __str__(self) -> str:
-        return f"{self.student or ('rubric' if self.item else 'everyone')}, {self.question}"
+        return f"{self.whose}, {self.question}"
 
 
 @dataclass(frozen=True)
@@ -141,6 +149,12 @@ class History:
 
     def decision(self, subject: Subject) -> Decision:
         return self.up_to_date(subject.question, self.latest.get(subject, Decision()))
+
+    def for_everyone(self, subject: Subject) -> Decision:
+        """What the whole class was given, if this student came too late for that step."""
+        if subject in self.latest or not subject.student:
+            return Decision()
+        return self.latest.get(Subject(subject.question, EVERYONE), Decision())
 
     def holders(self, item: Subject) -> list[Subject]:
         """Those who were last given this item."""

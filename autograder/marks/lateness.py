@@ -14,6 +14,7 @@ class Lateness:
     handed_in: datetime | None = None
     due: datetime | None = None  # with the student's extension
     needs_zone: bool = False  # the time has none, and the penalty depends on it
+    assumes_utc: bool = False  # the same, but the mark was final before that held anyone
 
     def __str__(self) -> str:
         said = f"Late penalty: {round(self.penalty, 2):g}."

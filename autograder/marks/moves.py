@@ -50,6 +50,11 @@ def has_other_policy(folder: ResultsFolder, late: Late) -> bool:
     return _published(folder).late != _policy(late)
 
 
+def have_left(folder: ResultsFolder, students: Class) -> set[str]:
+    """Those who had a mark here and have none now, such as a student who was made of a file."""
+    return set(_published(folder).students).difference(s.student for s in students.standings)
+
+
 def are_known(folder: ResultsFolder) -> bool:
     return (folder.path / NAME).exists()
 

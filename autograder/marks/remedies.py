@@ -21,9 +21,12 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
     if hold.cause is Cause.SOLUTIONS_FAIL:
         accept = command("accept", results, hold.question)
         return f"{accept}\nor mend the test or the solutions, then  {grade()}"
+    total = command("adjust", results, standing.student, "all", "POINTS")
+    if hold.question == TOTAL:
+        withdraw = command("adjust", results, standing.student, "all", "auto")
+        return f"{total}\nor, to withdraw the total,  {withdraw}"
     if hold.question:
-        question = "all" if hold.question == TOTAL else hold.question
-        adjust = command("adjust", results, standing.student, question, "POINTS")
+        adjust = command("adjust", results, standing.student, hold.question, "POINTS")
         return f"{installing(hold.lacks, results)}  or  {adjust}" if hold.lacks else adjust
     match hold.cause:
         case Cause.ERROR:
@@ -39,7 +42,6 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
     earlier = [path for path in standing.attempts if path not in standing.rivals]
     if hold.cause is not Cause.UNREADABLE:
         return new_file
-    total = command("adjust", results, standing.student, "all", "POINTS")
     ways = f"{new_file}\nor, to give a total,  {total}"
     return f"{ways}\nor, for the earlier attempt,  {choosing(earlier[-1])}" if earlier else ways
 

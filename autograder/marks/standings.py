@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder.intake import Identity
 from autograder.marks import roster
-from autograder.marks.decisions import Decisions
+from autograder.marks.decisions import TOTAL, Decisions
 from autograder.marks.final import Cause, Final, Hold, final_mark
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.lateness import Lateness
@@ -110,6 +110,9 @@ def _of_group(
     elif not all(_is_same_work(result, group.results[0]) for result in group.results):
         uploaders = " and ".join(result.student for result in group.results)
         holds.append(Hold(Cause.PARTNERS, f"{uploaders} handed in different work"))
+        has_total = [TOTAL in each.marks for each in decided[: len(group.results)]]
+        if any(has_total) and not all(has_total):  # it was given on one partner's work alone
+            decisions.marks[TOTAL] = replace(decisions.marks[TOTAL], answer_changed=True)
     if points and not ledgers and group.results[0].max_score != sum(points.values()):
         holds.append(Hold(Cause.OUTDATED, "the points have changed, and no attempt is stored"))
 

@@ -2,6 +2,8 @@
 
 Hand marks rest on these hashes. So each is worked out again from the stored attempt, and put in
 place of the old one in the results and in the gradebook. No student's code is run.
+
+2.0 also took a time with no zone for UTC. Where marks rest on that, the attempts now say so.
 """
 
 from dataclasses import replace
@@ -11,11 +13,12 @@ from autograder import progress
 from autograder.assignment import Assignment
 from autograder.cases import prepared
 from autograder.grading import answer_hashes
-from autograder.marks import basis
+from autograder.marks import basis, moves, standings
 from autograder.marks.attempts import Ledger
 from autograder.marks.decisions import Answer
 from autograder.marks.folder import FORMAT, ResultsFolder, content_of
 from autograder.marks.result import BLANK, Result
+from autograder.settings import Late
 
 if TYPE_CHECKING:
     from autograder.nbgrader.gradebook.book import Book
@@ -35,8 +38,27 @@ def migrate(folder: ResultsFolder, assignment: Assignment, book: "Book | None") 
         _rehash_stamps(book, assignment, pairs)
     for _, result in pairs:
         folder.write(result)
+    if book and book.exists:
+        _keep_penalties(folder, assignment, book)
     folder.record.format = FORMAT
     folder.save()
+
+
+def _keep_penalties(folder: ResultsFolder, assignment: Assignment, book: "Book") -> None:
+    """The marks are noted as 2.0 gave them, so that what [late] moves is told."""
+    from autograder.nbgrader.gradebook.decisions import Decided
+
+    decided = Decided(book, assignment)
+    decided.deadlines.policy = Late()
+    if decided.deadlines.has_plugin and decided.deadlines.due:
+        for ledger in folder.ledgers.values():
+            for entry in ledger.record.entries:
+                entry.identity = replace(entry.identity, assumes_utc=True)
+            ledger.save()
+        for result in list(folder.results.values()):
+            folder.write(replace(result, identity=replace(result.identity, assumes_utc=True)))
+    points = {question.name: question.points for question in assignment.questions}
+    moves.note(folder, standings.of(folder, points, decided.decisions), Late())
 
 
 def former_content(result: Result) -> str:

@@ -4,7 +4,6 @@ import csv
 import io
 import shlex
 from collections import defaultdict
-from collections.abc import Collection
 from pathlib import Path
 
 from nbgrader import api
@@ -52,17 +51,28 @@ class WithoutHeld(ExportPlugin):
         return not self.assignment or assignment in map(str, self.assignment)
 
     def _not_exported(
-        self, course: Course, book: Book, assignment: str, exported: Collection[str]
+        self, course: Course, book: Book, assignment: str, exported: dict[str, Standing]
     ) -> set[str]:
         """Those who have a result that the gradebook lacks. It may be a trial, so it stays out."""
-        found = set()
-        followed = folders.of_students(book, assignment).values()
-        for path in [path for path in folders.known(book, assignment) if path not in followed]:
+        found = set[str]()
+        paths, followed = folders.known(book, assignment), folders.of_students(book, assignment)
+        if len(paths) == 1 and followed:
+            return found
+        for path in paths:
             with publishing.using(path, course, book) as publisher:
                 standings = publisher.standings().standings
-            students = {student_id(each.student, each.identity) for each in standings}
-            if students := students.difference(exported):
-                command = shlex.join(["boostlab", "export", "nbgrader", "--results", short(path)])
+            work = {student_id(s.student, s.identity): s.result.content for s in standings}
+            command = shlex.join(["boostlab", "export", "nbgrader", "--results", short(path)])
+            others = [
+                id for id in work if id in exported and exported[id].result.content != work[id]
+            ]
+            if others:
+                count = counted(len(others), "student")
+                line = (
+                    f"{short(path)} has other work for {count} in {assignment}, such as {others[0]}"
+                )
+                steps.warn(self, [f"{line}. To export that folder's marks instead: {command}"])
+            if students := set(work).difference(exported):
                 count = counted(len(students), "student")
                 line = (
                     f"Left out: {short(path)} has {count} in {assignment} that the gradebook lacks"
@@ -85,7 +95,10 @@ class WithoutHeld(ExportPlugin):
                 continue
             standing, submission = standings.get(student.id), submissions.get(student.id)
             raw, penalty = 0.0, 0.0
-            if submission:
+            if standing:
+                penalty = float(standing.final.penalty)
+                raw = round((standing.final.score or 0) + penalty, 2)
+            elif submission:
                 raw, penalty = submission.score, submission.late_submission_penalty
             if standing and standing.final.holds:
                 steps.warn(self, [f"Left out: {steps.held_line(student.id, standing)}"])
@@ -95,7 +108,7 @@ class WithoutHeld(ExportPlugin):
                 continue
             has_work = book.folder("submitted", student.id, assignment.name).exists()
             if not standing and (student.id in ours or (has_work and is_ungraded)):
-                steps.warn(self, [f"Left out: {student.id} has work, but no result. Grade it."])
+                steps.warn(self, [f"Left out: {student.id} has no result. Grade any work."])
                 continue
             score = standing.final.score if standing else max(0.0, raw - penalty)
             who = [student.id, student.last_name, student.first_name, student.email]

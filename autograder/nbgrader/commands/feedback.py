@@ -6,20 +6,24 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import Any
 
+from nbformat import NotebookNode
 from nbgrader.exchange import ExchangeError
 
+from autograder.assignment import Assignment
 from autograder.errors import UserError
+from autograder.marks.final import Final
 from autograder.nbgrader.commands import steps
 from autograder.nbgrader.gradebook.book import Book
 from autograder.nbgrader.gradebook.recorder import HANDED_IN
 
 
 def generate(app: Any) -> None:
-    held = set()
+    held, finals = set(), dict[tuple[str, str], tuple[Assignment, Final]]()
     with steps.reported(app), Book(app.coursedir, app.config) as book:
         course = steps.course_of(app)
         for assignment in steps.ours(course, app.coursedir.assignment_id):
             for student, standing in _asked(app, steps.settle(app, course, book, assignment)):
+                finals[assignment.name, student] = assignment, standing.final
                 if standing.final.holds:
                     steps.warn(app, [f"No feedback: {steps.held_line(student, standing)}"])
                     held.add((assignment.name, student))
@@ -29,7 +33,30 @@ def generate(app: Any) -> None:
     app.init_destination = lambda name, student: (
         (name, student) not in held and stock(name, student)
     )
+    app.preprocessors = [*app.preprocessors, FinalMarks(finals)]
     app.stock_start()
+
+
+class FinalMarks:
+    """nbgrader adds up its own rows, which know nothing of a total or of a partner's marks."""
+
+    enabled = True
+
+    def __init__(self, finals: dict[tuple[str, str], tuple[Assignment, Final]]) -> None:
+        self.finals = finals  # by assignment and student
+
+    def __call__(self, notebook: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+        about = resources["nbgrader"]
+        assignment, final = self.finals.get((about["assignment"], about["student"]), (None, None))
+        if not (assignment and final and about["notebook"] in assignment.notebooks):
+            return notebook, resources
+        questions = assignment.notebooks[about["notebook"]].questions
+        scores = {question.grade_id: final.earned.get(question.name, 0) for question in questions}
+        for cell in notebook.cells:
+            if (own := cell.metadata.get("nbgrader", {})).get("grade_id") in scores:
+                own["score"] = scores[own["grade_id"]]
+        about["score"] = round(sum(scores.values()) - about.get("late_penalty", 0), 2)
+        return notebook, resources
 
 
 def release(app: Any) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Column, Integer, MetaData, String, Table, Text
 
-from autograder.marks.history import Change, History
+from autograder.marks.history import EVERYONE, Change, History
 from autograder.nbgrader.gradebook.book import Book
 
 _TABLE = Table(
@@ -25,7 +25,7 @@ def read(book: Book, assignment: str, students: Collection[str] | None = None) -
     _TABLE.create(book.gradebook.engine, checkfirst=True)
     query = _TABLE.select().where(_TABLE.c.assignment == assignment).order_by(_TABLE.c.number)
     if students is not None:
-        query = query.where(_TABLE.c.student.in_(["", *students]))
+        query = query.where(_TABLE.c.student.in_(["", EVERYONE, *students]))
     return History([Change.of_text(row.content) for row in book.db.execute(query)])
 
 

@@ -28,7 +28,6 @@ class Deadlines:
     ) -> None:
         self.book, self.assignment, self.stamps = book, assignment, stamps
         self.policy = assignment.settings.late
-        self.zone = ZoneInfo(self.policy.timezone or "UTC")
         self.has_plugin = getattr(book.late_policy, "penalty_method", "") != "none"
         self.has_plugin |= "plugin_class" in book.config.AssignLatePenalties
         if self.has_plugin and self.policy.percent_per_day:
@@ -46,6 +45,10 @@ class Deadlines:
         penalty = api.SubmittedNotebook.late_submission_penalty
         rows = book.entries(assignment.name, students, penalty).filter(penalty.is_not(None))
         self.stored = {(student, notebook): points for student, notebook, points in rows}
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.policy.timezone or "UTC")
 
     def handed_in(self, student: str, result: Result) -> datetime | None:
         """nbgrader's own reader also knows the names of time zones."""
@@ -85,6 +88,8 @@ class Deadlines:
         time, due = times
         if _local_time(result) and not self.policy.timezone:
             least, most = (cost(time - due + shift) for shift in ZONE_SPAN)
+            if result.identity.assumes_utc:
+                return Lateness(cost(time - due), assumes_utc=least != most)
             return Lateness(least, needs_zone=least != most)
         if time <= due:
             return Lateness(cost(timedelta()))

@@ -15,7 +15,7 @@ from autograder.intake import Identity
 from autograder.marks.comments import Comments
 from autograder.marks.decisions import TOTAL, Answer, Decisions, Mark
 from autograder.marks.following import CHANGE, Entered
-from autograder.marks.history import Decision, Subject
+from autograder.marks.history import EVERYONE, Decision, Subject
 from autograder.marks.result import Result
 from autograder.nbgrader.gradebook import changes
 from autograder.nbgrader.gradebook.book import Book, student_id
@@ -68,10 +68,22 @@ class Decided:
 
     def question_of(self, subject: Subject) -> Question | None:
         """If it is a mark that nbgrader has a row for."""
-        return self.questions.get(subject.question) if subject.student else None
+        return (
+            self.questions.get(subject.question) if subject.student not in ("", EVERYONE) else None
+        )
 
     def decision(self, subject: Subject) -> Decision:
-        """What stands now. Where nbgrader's rows differ from the history, formgrader was used."""
+        """What stands now: the student's own mark, or else one that was given to everyone."""
+        own, shared = self._stored(subject), self.history.for_everyone(subject)
+        if not shared or own.points is not None or own.extra:
+            return own
+        stamp = self.stamps.get(subject.student)
+        points = shared.given_on.points if shared.given_on else None
+        given_on = Answer(stamp.content, stamp.answers.get(subject.question, ""), points)
+        return replace(shared, comment=own.comment or shared.comment, given_on=given_on)
+
+    def _stored(self, subject: Subject) -> Decision:
+        """Where nbgrader's rows differ from the history, formgrader was used."""
         last, student = self.history.decision(subject), subject.student
         if not (question := self.question_of(subject)):
             return last
@@ -97,12 +109,24 @@ class Decided:
             if notebook in self.assignment.notebooks:
                 name = self.assignment.notebooks[notebook].prefix + grade_id
                 found.comments[name] = comment.manual_comment
-        total = self.decision(Subject(TOTAL, id))
+        total = self._stored(Subject(TOTAL, id))
         if total.given_on:
             found.marks[TOTAL] = self._mark(Subject(TOTAL, id), result, total.given_on)
         if total.comment:
             found.comments[TOTAL] = total.comment
+        for name in [*self.questions, TOTAL]:
+            if name not in found.marks and self.history.for_everyone(Subject(name, id)):
+                self._add_shared(found, Subject(name, id), result)
         return found
+
+    def _add_shared(self, found: Decisions, subject: Subject, result: Result) -> None:
+        """A mark for everyone was given on no answer, so it rests on the points alone."""
+        name, shared = subject.question, self.decision(subject)
+        if shared.points is not None and shared.given_on:
+            given_on = replace(self.answer(result, name), points=shared.given_on.points)
+            found.marks[name] = self._mark(subject, result, given_on)
+        if shared.comment:
+            self.places.put(name, found.comments, shared.comment)
 
     def _mark(self, subject: Subject, result: Result, then: Answer) -> Mark:
         decision, now = self.decision(subject), self.answer(result, subject.question)

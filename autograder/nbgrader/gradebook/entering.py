@@ -12,7 +12,7 @@ from autograder.errors import UserError
 from autograder.marks.adjustments import Adjustment
 from autograder.marks.decisions import TOTAL, Answer, Item
 from autograder.marks.folder import ResultsFolder
-from autograder.marks.history import Change, Decision, Subject, now, own_name
+from autograder.marks.history import EVERYONE, Change, Decision, Subject, now, own_name
 from autograder.marks.remedies import set_due_date
 from autograder.marks.standings import Standing
 from autograder.nbgrader.gradebook import changes
@@ -70,7 +70,7 @@ class Step:
         is_earlier = self._note_answer(subject, grade, after.given_on)
         is_waiting = grade.manual_score is None and grade.auto_score is None
         grade.needs_manual_grade = is_earlier or is_waiting
-        if before.comment != after.comment:
+        if before.comment or after.comment:
             comment: Comment = gradebook.find_comment(places.cells[question.name], *where)
             text = places.replaced(question, comment.manual_comment or "", after.comment)
             comment.manual_comment = text or None
@@ -99,6 +99,7 @@ def adjust(
     standings: list[Standing],
     adjustments: list[Adjustment],
     marker: str,
+    is_for_everyone: bool = False,
 ) -> Step:
     """The work goes in first, so that each mark rests on today's answer."""
     concerned = {student for each in adjustments for student in each.students}
@@ -113,6 +114,11 @@ def adjust(
             subject = Subject(adjustment.question.name, ids[student])
             answer = step.decided.answer(by_name[student].result, subject.question)
             step.decide(subject, adjustment.applied_to(step.decided.decision(subject), answer))
+    if is_for_everyone:
+        adjustment = adjustments[0]
+        subject = Subject(adjustment.question.name, EVERYONE)
+        any_answer = Answer("", "", adjustment.question.points)
+        step.decide(subject, adjustment.applied_to(step.decided.decision(subject), any_answer))
     return step.commit()
 
 

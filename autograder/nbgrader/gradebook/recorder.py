@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from html import escape
 
@@ -11,6 +11,7 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.api import BaseCell, SubmittedNotebook
 
 from autograder import files, progress
+from autograder.intake import Identity
 from autograder.marks.final import Final, shared_out
 from autograder.marks.folder import ResultsFolder
 from autograder.marks.following import Followed
@@ -33,7 +34,8 @@ class Recorder:
         self.link = self.book.link(folder.path)
         self.links = {self.link}
         former = Followed.read(folder.path).link
-        if former and not ResultsFolder.record_of(self.book.root / former):  # it has been renamed
+        record = ResultsFolder.record_of(self.book.root / former)
+        if former and not (record and record.assignment == self.assignment.name):  # it was renamed
             self.links.add(former)
         self.version = files.digest([each.content for each in self.assignment.notebooks.values()])
 
@@ -68,6 +70,25 @@ class Recorder:
             self._put(student_id(standing.student, standing.identity), standing)
         return self.notes
 
+    def remove(self, students: Collection[str]) -> None:
+        """They are no longer in this folder. Their rows stay if people have entered anything."""
+        ids = [student_id(student, Identity()) for student in students]
+        if not (ids := [id for id in ids if self.stamps.get(id).results in self.links]):
+            return
+        gradebook, name = self.book.gradebook, self.assignment.name
+        marked = {each.student for each in self.decided.entered()}
+        marked |= {subject.student for subject in self.decided.history.latest}
+        for student in ids:
+            for step in ("autograded", "feedback"):
+                shutil.rmtree(self.book.folder(step, student, name), ignore_errors=True)
+            if student in marked or student not in self.decided.submissions:
+                continue
+            made_student = self.stamps.get(student).made_student
+            self.stamps.remove(student)
+            gradebook.remove_submission(name, student)
+            if made_student and not gradebook.find_student(student).submissions:
+                gradebook.remove_student(student)
+
     def _tie(self, student: str, standing: Standing) -> None:
         """Marks that were given under stock nbgrader belong to this work from now on."""
         if not any(mark.answer_changed for mark in standing.final.decided.values()):
@@ -96,6 +117,7 @@ class Recorder:
         stamp.earlier = self._marks_on_earlier_answers(student, result)
         stamp.penalties = self._penalties(student, standing)
         stamp.is_timed = bool(result.identity.time) or time != self.deadlines.other_time(student)
+        stamp.made_student = old.made_student or not self.book.knows(student)
 
         templates = self.templates
         submission = self.book.submission(student, self.assignment.name, standing.identity.name)

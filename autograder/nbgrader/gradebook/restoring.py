@@ -27,12 +27,19 @@ def restore(book: Book, assignment: Assignment, followed: Followed, results: Pat
     decided = Decided(book, assignment)
     entered, stamps, gone = decided.entered(), decided.stamps, []
     lost = followed.missing_from(entered)
-    lost_changes = [Change.of_text(str(each.value)) for each in lost if each.column == CHANGE]
+    gained = Followed(entered=entered).missing_from(followed.entered)
+    lost_changes = _changes_in(lost)
     lost = [each for each in lost if each.column != CHANGE]
+
+    # Another folder may have restored marks that were given after this one last looked.
+    later = _changed_cells(decided, _changes_in(gained)) - _changed_cells(decided, lost_changes)
+    outdated = [each for each in lost if (each.student, each.notebook, each.cell) in later]
+    notes += [f"Not entered again, as it has been changed since: {each}" for each in outdated]
+    lost = [each for each in lost if (each.student, each.notebook, each.cell) not in later]
 
     # An older copy may still hold what one of these changes took back.
     changed = _changed_cells(decided, lost_changes)
-    for each in Followed(entered=entered).missing_from(followed.entered):
+    for each in gained:
         if (each.student, each.notebook, each.cell) in changed:
             setattr(_row(book, assignment, each), each.column, None)
             stamp = stamps.get(each.student)
@@ -59,6 +66,10 @@ def restore(book: Book, assignment: Assignment, followed: Followed, results: Pat
     notes += [f"Not entered again, as its question is gone: {each}" for each in gone]
     count = f"{len(lost) - len(gone):,} decisions, and {len(lost_changes):,} lines of their history"
     return [f"Entered again: {count}.", *notes]
+
+
+def _changes_in(entered: list[Entered]) -> list[Change]:
+    return [Change.of_text(str(each.value)) for each in entered if each.column == CHANGE]
 
 
 def _changed_cells(decided: Decided, made: list[Change]) -> set[tuple[str, str, str | None]]:

@@ -34,9 +34,11 @@ class Stamp:
     penalties: dict[str, float | None] = field(default_factory=dict)  # those due, by notebook
     points: dict[str, float] = field(default_factory=dict)  # that each question carried
     is_timed: bool = False  # the submission's timestamp is one that we wrote
+    made_student: bool = False  # the gradebook did not know this student before
 
     def given_on(self, question: str, typed: Typed, needs_review: bool) -> Answer | None:
         """Saving a mark in formgrader ends its review, even if the number stays the same."""
+        question = self._name_then(question)
         if question in self.earlier and needs_review:
             typed_then, answer_then = self.earlier[question]
             if typed_then == typed:
@@ -44,6 +46,12 @@ class Stamp:
         if not self.content:
             return None
         return Answer(self.content, self.answers.get(question, ""), self.points.get(question))
+
+    def _name_then(self, question: str) -> str:
+        """A question's name begins with its notebook's only while there are several notebooks."""
+        names = [question, question.partition("/")[2]]
+        names += [name for name in self.points if name.partition("/")[2] == question]
+        return next((name for name in names if name in self.points), question)
 
 
 class Stamps:
@@ -65,7 +73,11 @@ class Stamps:
 
     def put(self, student: str, stamp: Stamp) -> None:
         """It is committed together with the marks that it describes."""
+        self.remove(student)
         key = {"assignment": self.assignment, "student": student}
-        self.book.db.execute(_TABLE.delete().filter_by(**key))
         self.book.db.execute(_TABLE.insert().values(**key, stamp=json.dumps(stamp, default=vars)))
         self.known[student] = stamp
+
+    def remove(self, student: str) -> None:
+        self.book.db.execute(_TABLE.delete().filter_by(assignment=self.assignment, student=student))
+        self.known.pop(student, None)
