@@ -119,7 +119,7 @@ class Publisher:
 
     def publish(self, add: Callable[[Standing], bool] = nobody) -> Class:
         """Write the pages and the table, and the gradebook for those in it or to `add`."""
-        decided = self.decided()
+        decided = self._decided_on_today_s_cells()
         found = standings.of(self.folder, self._points, _deciding(decided))
         if decided:
             from autograder.nbgrader.gradebook.recorder import Recorder
@@ -143,6 +143,14 @@ class Publisher:
             similar = evidence.similar(self.folder, self.assignment if self.course else None, found)
         reports.write(self.folder, found, similar, self.assignment if self.course else None)
         return found
+
+    def _decided_on_today_s_cells(self) -> "Decided | None":
+        if not (decided := self.decided()):
+            return None
+        from autograder.nbgrader.gradebook import restoring
+
+        self.notes += (notes := restoring.follow_cells(decided))
+        return self.decided() if notes else decided
 
     def _note(self, note: str) -> None:
         if note not in self.notes:

@@ -5,8 +5,8 @@ import shutil
 from contextlib import chdir
 
 import pytest
-from authoring import asserts, essay
-from kit import finals, here, save
+from authoring import asserts, editing, essay
+from kit import cell, finals, here, save
 from term import (
     WRONG,
     adjust,
@@ -190,3 +190,42 @@ def test_a_mark_on_an_earlier_answer_still_holds_when_a_notebook_is_added(root):
     save(notebook(essay()), root / "source/adaboost/more.ipynb")
     here(root, "release")
     assert "essay got 3 for an earlier answer" in grade(root)
+
+
+def rename(root, old, new):
+    with editing(root) as source:
+        cell(source, old)["metadata"]["nbgrader"]["grade_id"] = new
+
+
+def test_marks_come_back_with_a_question_that_was_renamed_by_mistake(root):
+    adjust(root, "ann", "extra", 1)
+    rename(root, "extra", "bonus")
+    assert "no longer count" in run(root, "report")
+    rename(root, "bonus", "extra")
+    assert "ann: 7 -> 8" in run(root, "report")
+
+
+@pytest.mark.slow
+def test_a_mark_that_comes_back_is_still_for_its_own_answer(root):
+    rename(root, "essay", "why")
+    grade(root, save(work(WRONG, "Another reason."), root / "in/ann.ipynb"))
+    rename(root, "why", "essay")
+    assert "essay got 3 for an earlier answer" in run(root, "report")
+
+
+@pytest.mark.slow
+def test_a_notebook_that_is_taken_out_leaves_nbgrader_s_feedback(root):
+    path = save(notebook(essay()), root / "source/adaboost/more.ipynb")
+    here(root, "release")
+    grade(root)
+    path.unlink()
+    here(root, "release")
+    assert nbgrader_feedback(root) == {"ann": 7}
+
+
+@pytest.mark.slow
+def test_a_new_partner_does_not_bring_back_the_mark_for_everyone(root):
+    adjust(root, "--everyone", "extra", 2)
+    adjust(root, "ann", "extra", 1)
+    with_roster(root, PAIRED)
+    assert marks(root) == {"ann": 8, "bo": 8}

@@ -24,6 +24,16 @@ class Comments:
         above = [about for _, about in notebook.cells[: question.index] if about.get("solution")]
         return above[-1]["grade_id"] if above else None
 
+    @property
+    def commented(self) -> set[tuple[str, str]]:
+        """The notebook and grade_id of each cell that nbgrader keeps a comment on."""
+        return {
+            (name, about["grade_id"])
+            for name, notebook in self.assignment.notebooks.items()
+            for _, about in notebook.cells
+            if about.get("solution") or about.get("task")
+        }
+
     def has_place(self, question: Question) -> bool:
         return question.name == TOTAL or self.cells[question.name] is not None
 

@@ -64,6 +64,7 @@ class Mark:
     items: tuple[Item, ...] = field(default=(), compare=False)
     marker: str = field(default="", compare=False)  # formgrader keeps no marker, and no time
     time: str = field(default="", compare=False)
+    is_for_everyone: bool = field(default=False, compare=False)  # and this student came later
 
 
 @dataclass

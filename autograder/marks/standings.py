@@ -144,7 +144,10 @@ def _agreed(decided: list[Decisions]) -> tuple[Decisions, list[Hold]]:
     merged, holds = Decisions(lateness=least_late, accepted=decided[0].accepted), []
     for each in decided:
         for name, mark in each.marks.items():
-            if merged.marks.setdefault(name, mark) != mark:
+            first = merged.marks.setdefault(name, mark)
+            if first.is_for_everyone:
+                merged.marks[name] = mark
+            elif first != mark and not mark.is_for_everyone:
                 holds.append(Hold(Cause.PARTNERS, f"they have different marks for {name}", name))
         for name, text in each.comments.items():
             known = merged.comments.get(name, "")

@@ -11,7 +11,7 @@ from nbgrader.exchange import ExchangeError
 
 from autograder.assignment import Assignment
 from autograder.errors import UserError
-from autograder.marks.final import Final
+from autograder.marks.final import Final, shared_out
 from autograder.nbgrader.commands import steps
 from autograder.nbgrader.gradebook.book import Book
 from autograder.nbgrader.gradebook.recorder import HANDED_IN
@@ -50,12 +50,17 @@ class FinalMarks:
         assignment, final = self.finals.get((about["assignment"], about["student"]), (None, None))
         if not (assignment and final and about["notebook"] in assignment.notebooks):
             return notebook, resources
-        questions = assignment.notebooks[about["notebook"]].questions
-        scores = {question.grade_id: final.earned.get(question.name, 0) for question in questions}
+        earned = {
+            name: {q.grade_id: final.earned.get(q.name, 0) for q in source.questions}
+            for name, source in assignment.notebooks.items()
+        }
+        sums = {name: sum(scores.values()) for name, scores in earned.items()}
+        name, scores = about["notebook"], earned[about["notebook"]]
         for cell in notebook.cells:
             if (own := cell.metadata.get("nbgrader", {})).get("grade_id") in scores:
                 own["score"] = scores[own["grade_id"]]
-        about["score"] = round(sum(scores.values()) - about.get("late_penalty", 0), 2)
+        about["late_penalty"] = shared_out(final.penalty, sums)[name]
+        about["score"] = shared_out(final.score or 0, sums)[name]
         return notebook, resources
 
 

@@ -124,7 +124,8 @@ class Decided:
         name, shared = subject.question, self.decision(subject)
         if shared.points is not None and shared.given_on:
             given_on = replace(self.answer(result, name), points=shared.given_on.points)
-            found.marks[name] = self._mark(subject, result, given_on)
+            mark = self._mark(subject, result, given_on)
+            found.marks[name] = replace(mark, is_for_everyone=True)
         if shared.comment:
             self.places.put(name, found.comments, shared.comment)
 
@@ -169,8 +170,18 @@ class Decided:
         for student, submission in sorted(self.submissions.items()):
             if submission.extension:
                 found.append(Entered("extension", submission.extension.total_seconds(), student))
+        found += self.on_cells()
+        for student, notebook in sorted(self.deadlines.stored):
+            if (points := self.deadlines.penalty(student, notebook, due=None)) is not None:
+                found.append(Entered("late_submission_penalty", points, student, notebook))
+        return found + [Entered(CHANGE, change.to_text()) for change in self.history.changes]
+
+    def on_cells(self) -> list[Entered]:
+        """The marks, extra credit and comments."""
+        found = []
+        for student in sorted(self.submissions):
             for cell, grade in sorted(self.grades[student].items()):
-                name = self.names.get(cell, cell[1])
+                name = self.names.get(cell, "/".join(cell))
                 about = student, *cell, name, self._stamped(student, name, grade)
                 if grade.manual_score is not None:
                     found.append(Entered("manual_score", grade.manual_score, *about))
@@ -180,10 +191,7 @@ class Decided:
                 found.append(
                     Entered("manual_comment", comment.manual_comment, student, *cell, cell[1])
                 )
-        for student, notebook in sorted(self.deadlines.stored):
-            if (points := self.deadlines.penalty(student, notebook, due=None)) is not None:
-                found.append(Entered("late_submission_penalty", points, student, notebook))
-        return found + [Entered(CHANGE, change.to_text()) for change in self.history.changes]
+        return found
 
 
 def as_tested(question: Question) -> Answer:

@@ -78,6 +78,7 @@ class Recorder:
         gradebook, name = self.book.gradebook, self.assignment.name
         marked = {each.student for each in self.decided.entered()}
         marked |= {subject.student for subject in self.decided.history.latest}
+        marked |= {student for student in ids if self.stamps.get(student).set_aside}
         for student in ids:
             for step in ("autograded", "feedback"):
                 shutil.rmtree(self.book.folder(step, student, name), ignore_errors=True)
@@ -117,6 +118,7 @@ class Recorder:
         stamp.earlier = self._marks_on_earlier_answers(student, result)
         stamp.penalties = self._penalties(student, standing)
         stamp.is_timed = bool(result.identity.time) or time != self.deadlines.other_time(student)
+        stamp.set_aside = old.set_aside
         stamp.made_student = old.made_student or not self.book.knows(student)
 
         templates = self.templates
@@ -183,6 +185,9 @@ class Recorder:
         result, reasons = standing.result, standing.final.reasons
         folder = self.book.folder("autograded", student, self.assignment.name)
         graded, ran = self.folder.graded_files(result), self.folder.outputs(result.student)
+        for path in folder.glob("*.ipynb"):  # nbgrader fails on one that the assignment has lost
+            if path.stem not in self.assignment.notebooks:
+                path.unlink()
         for name, source in self.assignment.notebooks.items():
             built = autograded.of(
                 self.assignment, source, templates[name], result, graded.get(name), ran

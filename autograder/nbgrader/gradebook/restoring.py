@@ -49,23 +49,54 @@ def restore(book: Book, assignment: Assignment, followed: Followed, results: Pat
         changes.add(book, assignment.name, change)
     for each in lost:
         try:
-            row = _row(book, assignment, each)
+            _enter(decided, each, book.link(results))
         except MissingEntry:
             gone.append(each)
-            continue
-        setattr(row, each.column, _AS_STORED.get(each.column, lambda value: value)(each.value))
-        if each.notebook:
-            stamp = stamps.get(each.student)
-            stamp.results = stamp.results or book.link(results)
-            stamp.basis = _RESTORED
-            if each.given_on:
-                stamp.earlier[each.question] = (row.manual_score, row.extra_credit), each.given_on
-                row.needs_manual_grade = True
-            stamps.put(each.student, stamp)
     book.db.commit()
     notes += [f"Not entered again, as its question is gone: {each}" for each in gone]
     count = f"{len(lost) - len(gone):,} decisions, and {len(lost_changes):,} lines of their history"
     return [f"Entered again: {count}.", *notes]
+
+
+def follow_cells(decided: Decided) -> list[str]:
+    """Set aside what was entered on cells that are gone, and enter it again when they are back.
+
+    Returns the lines to print, and none if the gradebook is as it was.
+    """
+    stamps, commented = decided.stamps, decided.places.commented
+
+    def is_there(each: Entered) -> bool:
+        present = commented if each.column == "manual_comment" else decided.names
+        return (each.notebook, each.cell) in present
+
+    back = [each for stamp in stamps.known.values() for each in stamp.set_aside if is_there(each)]
+    gone = [each for each in decided.on_cells() if not is_there(each)]
+    if not (back or gone):
+        return []
+    for each in gone:
+        stamp = stamps.get(each.student)
+        stamp.set_aside.append(each)
+        stamps.put(each.student, stamp)
+    _, notes = cells.prepare(decided.book, decided.assignment)
+    for each in back:
+        stamps.get(each.student).set_aside.remove(each)
+        _enter(decided, each)
+    decided.book.db.commit()
+    return [*notes, "Hand marks on cells that are back count again."] if back else notes
+
+
+def _enter(decided: Decided, each: Entered, link: str = "") -> None:
+    """`link` names the folder of a student who has none in this gradebook."""
+    row = _row(decided.book, decided.assignment, each)
+    setattr(row, each.column, _AS_STORED.get(each.column, lambda value: value)(each.value))
+    if each.notebook:
+        stamp = decided.stamps.get(each.student)
+        stamp.results, stamp.basis = stamp.results or link, _RESTORED
+        if each.given_on:
+            question = decided.names[each.notebook, each.cell]
+            stamp.earlier[question] = (row.manual_score, row.extra_credit), each.given_on
+            row.needs_manual_grade = True
+        decided.stamps.put(each.student, stamp)
 
 
 def _changes_in(entered: list[Entered]) -> list[Change]:

@@ -11,6 +11,7 @@ import msgspec
 from sqlalchemy import Column, MetaData, String, Table, Text
 
 from autograder.marks.decisions import Answer
+from autograder.marks.following import Entered
 from autograder.nbgrader.gradebook.book import Book
 
 _TABLE = Table(
@@ -35,6 +36,7 @@ class Stamp:
     points: dict[str, float] = field(default_factory=dict)  # that each question carried
     is_timed: bool = False  # the submission's timestamp is one that we wrote
     made_student: bool = False  # the gradebook did not know this student before
+    set_aside: list[Entered] = field(default_factory=list)  # on cells that are gone
 
     def given_on(self, question: str, typed: Typed, needs_review: bool) -> Answer | None:
         """Saving a mark in formgrader ends its review, even if the number stays the same."""
