@@ -48,6 +48,8 @@ SECOND = [
     asserts("on_speed", 1, "assert abs(speed - 100) < 5"),
     answer("broken", "def broken():", "return 1"),
     asserts("on_broken", 1, "assert broken() == 2"),
+    answer("height", "def height(point):", "x, y, z = point", "return z + 1"),
+    asserts("on_height", 1, "assert height([1, 2, 3]) > 0"),
     answer("sketch", "", "print(1 + 2)", grade=True, points=2),
 ]
 
@@ -80,6 +82,10 @@ def test_the_suggested_check_draws_arguments_like_the_tests(said):
     assert list(map(type, draw(np.random.default_rng(0), 3))) == [int, int]
 
 
+def test_it_keeps_a_shape_that_the_solution_needs(said):
+    assert "check(height, inputs=lambda rng, n: (rng.integers(1, 10, size=3).tolist(),))" in said
+
+
 def test_hidden_tests_count(said):
     assert "twice" not in said
 
@@ -94,7 +100,7 @@ def test_a_loose_tolerance_is_shown_by_the_variable(said):
 
 
 def test_a_test_that_the_solutions_fail_judges_nothing(said):
-    assert "second/on_broken: The test raised AssertionError" in said
+    assert "no change was judged by them:\n  second/on_broken: " in said
     assert "left unanswered:\n  second.ipynb, cell 3 (broken)" in said
 
 
@@ -164,7 +170,9 @@ def test_what_cannot_alter_a_result(source, changed, harmless):
 def test_arguments_with_the_same_rows_are_drawn_with_the_same_size(monkeypatch):
     monkeypatch.setattr(probe, "calls", [(np.ones(3), np.ones((5, 3)), [0, 1, 1, 0, 1], "ab")])
     names = {"rng": np.random.default_rng(0), "n": 7}
-    w, x, y, text = (eval(code, names) for code in probe.arguments(vary_all=True))
+    w, x, y, text = (
+        eval(code, names) for code in probe.arguments(keep_shapes=False, keep_values=False)
+    )
     assert w.shape == (3,)
     assert x.shape == (7, 3)
     assert sorted(set(y)) == [0, 1]

@@ -4,6 +4,7 @@ import inspect
 import math
 import re
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from autograder.audit import probe
@@ -26,42 +27,50 @@ def _ask(name, *args):
 
 
 @dataclass(frozen=True)
-class Difference:
+class Result:
+    request: list[Any]  # to the probe
     subject: str  # a call, or a variable
-    solution: str  # as in "gives 3"
+    text: str  # as in "gives 3"
+
+
+@dataclass(frozen=True)
+class Difference:
+    subject: str
+    solution: str
     mutant: str
 
 
 @dataclass(frozen=True)
 class Evidence:
     differences: list[Difference | None]  # for each mutant
-    arguments: list[str] | None = None  # code that draws each, if the tests call the function
-    compared: int = 0  # inputs or variables on which the solution gives a result
+    arguments: tuple[str, ...] | None = None  # code that draws each, if the tests call the function
+    is_usable: bool = False  # the solution gave a result on all that they drew
     is_class: bool = False
 
     @property
     def inputs(self) -> str:
-        return _lambda(self.arguments or []) if self.arguments is not None else "..."
+        return "..." if self.arguments is None else _lambda(self.arguments)
 
 
 def gather(trials: Trials, index: int, function: str, mutants: list[Edit]) -> Evidence:
     """For the mutants of one function in cell `index`, or else of its other statements."""
     if not function:
-        asked: list[Any] = [["variable", name] for name in _tested_variables(trials, index)]
-        return _compare(trials, index, asked, mutants, None)
-    found = Evidence([None] * len(mutants))
+        asked = [["variable", name] for name in _tested_variables(trials, index)]
+        return Evidence(_differences(trials, index, _results(trials, index, asked), mutants))
     is_class = bool(re.search(rf"(?m)^class {function}\b", trials.notebook.code[index]))
-    for arguments in _guesses(trials, index, function):
-        if "..." in (inputs := _lambda(arguments)) or is_class:
-            return Evidence(found.differences, arguments, is_class=is_class)
-        asked = [["result", function, inputs, seed] for seed in range(probe.DRAWS)]
-        found = _compare(trials, index, asked, mutants, arguments)
-        if found.compared:
+    guesses = _guesses(trials, index, function)
+    best, results = next(iter(guesses), None), list[Result]()
+    for arguments in guesses:
+        if is_class or "..." in _lambda(arguments) or len(results) == probe.DRAWS:
             break
-    return found
+        draws = [["result", function, _lambda(arguments), seed] for seed in range(probe.DRAWS)]
+        if len(found := _results(trials, index, draws)) > len(results):
+            best, results = arguments, found
+    differences = _differences(trials, index, results, mutants)
+    return Evidence(differences, best, len(results) == probe.DRAWS, is_class)
 
 
-def _lambda(arguments: list[str]) -> str:
+def _lambda(arguments: tuple[str, ...]) -> str:
     return f"lambda rng, n: ({', '.join(arguments)}{',' * (len(arguments) == 1)})"
 
 
@@ -73,39 +82,42 @@ def _tested_variables(trials: Trials, index: int) -> list[str]:
     return sorted(own & {name for test in tests for s in statements(test) for name in s.reads})
 
 
-def _guesses(trials: Trials, index: int, function: str) -> list[list[str]]:
+def _guesses(trials: Trials, index: int, function: str) -> list[tuple[str, ...]]:
     """Ways to draw arguments like those that the cells below give, the boldest first."""
 
     def watch(run: Run) -> list[Any]:
         step = Step("", 1, f"{_LOAD}_ask('watch', {function!r})")
         run.runner.steps.insert(run.position(index) + 1, step)
         run.runner.run_until(len(run.runner.steps))
-        return _ask(run.runner, [["arguments", True], ["arguments", False]])
+        return _ask(run.runner, [["arguments", *keep] for keep in product([False, True], repeat=2)])
 
     found = trials.run(None, watch)
-    return [list(arguments) for arguments in found if arguments is not None]
+    return list(dict.fromkeys(tuple(arguments) for arguments in found if arguments is not None))
 
 
-def _compare(
-    trials: Trials, index: int, asked: list[Any], mutants: list[Edit], arguments: list[str] | None
-) -> Evidence:
-    """An input on which the solution raises is not one that students must handle."""
+def _results(trials: Trials, index: int, asked: list[Any]) -> list[Result]:
+    """The solution's, where it gives the same twice. Students need not handle what it cannot."""
     first, again = (_answers(trials, index, None, asked) for _ in range(2))
-    valid = [
-        (question, answer)
-        for question, answer, repeated in zip(asked, first, again)
-        if answer and list(answer) == list(repeated or ()) and not _is_no_result(answer[1])
+    return [
+        Result(request, *answer)
+        for request, answer, repeated in zip(asked, first, again)
+        if answer and answer == repeated and not _is_no_result(answer[1])
     ]
-    differences: list[Difference | None] = []
+
+
+def _differences(
+    trials: Trials, index: int, results: list[Result], mutants: list[Edit]
+) -> list[Difference | None]:
+    found = []
     for mutant in mutants:
-        answers = _answers(trials, index, mutant, [question for question, _ in valid])
+        answers = _answers(trials, index, mutant, [result.request for result in results])
         differing = (
-            Difference(ours[0], ours[1], theirs[1])
-            for (_, ours), theirs in zip(valid, answers)
-            if theirs and not _is_same(ours[1], theirs[1])
+            Difference(result.subject, result.text, answer[1])
+            for result, answer in zip(results, answers)
+            if answer and not _is_same(result.text, answer[1])
         )
-        differences.append(next(differing, None))
-    return Evidence(differences, arguments, len(valid))
+        found.append(next(differing, None))
+    return found
 
 
 def _is_no_result(text: str) -> bool:

@@ -56,7 +56,7 @@ def _weakness(weakness: Weakness, assignment: Assignment) -> list[str]:
         lines.append(f"    {where}: changes to what is printed or drawn")
     if function in assignment.exercises:
         lines.append("  If one is wrong, let the check draw inputs that show it.")
-    elif function and weakness.evidence.arguments != []:
+    elif function and weakness.evidence.arguments != ():
         lines += _suggestion(weakness)
     return lines
 
@@ -64,7 +64,7 @@ def _weakness(weakness: Weakness, assignment: Assignment) -> list[str]:
 def _suggestion(weakness: Weakness) -> list[str]:
     found = weakness.evidence
     driver = ", driver=lambda C, *arguments: C(*arguments).METHOD()" if found.is_class else ""
-    advice = "A check to start from" if found.compared else "A check to complete, as yet untried"
+    advice = "A check to start from" if found.is_usable else "A check to complete"
     return [f"  {advice}:", f"    check({weakness.function}, inputs={found.inputs}{driver})"]
 
 
@@ -74,9 +74,12 @@ def _change(change: Change) -> str:
 
 
 def _difference(difference: Difference) -> str:
-    ours, theirs = _excerpts(difference.solution, difference.mutant)
+    our_verb, _, ours = difference.solution.partition(" ")
+    their_verb, _, theirs = difference.mutant.partition(" ")
+    ours, theirs = _excerpts(ours, theirs)
     subject = re.sub(r"(\.\d{3})\d+", r"\1", difference.subject)
-    return f"{_cut(subject, 0, 2 * WIDTH)} {theirs}; with the solution it {ours}"
+    subject = _cut(subject, 0, 2 * WIDTH)
+    return f"{subject} {their_verb} {theirs}; with the solution it {our_verb} {ours}"
 
 
 def _excerpts(one: str, other: str) -> tuple[str, str]:

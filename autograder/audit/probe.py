@@ -55,20 +55,20 @@ def _noting(function: Callable, signature: inspect.Signature, skip: int) -> Call
     return noted
 
 
-def arguments(vary_all: bool) -> list[str] | None:
+def arguments(keep_shapes: bool, keep_values: bool) -> list[str] | None:
     """For each argument, code that draws one like those that were noted. None if none were.
 
-    Without `vary_all`, single numbers and texts keep the values that the tests gave them.
+    With `keep_values`, single numbers and texts take only the values that the tests gave them.
     """
     if not calls:
         return None
     model = max(calls, key=lambda call: (len(call), sum(map(_size, call))))
     shapes = [shape for shape in map(_shape, model) if shape]
-    rows = max(shapes, key=len)[0] if shapes else 0
+    rows = max(shapes, key=len)[0] if shapes and not keep_shapes else 0
     found = []
     for at, value in enumerate(model):
         seen = [call[at] for call in calls if len(call) > at and _is_like(call[at], value)]
-        is_kept = not vary_all and isinstance(value, int | float | str)
+        is_kept = keep_values and isinstance(value, int | float | str)
         found.append(_one_of(seen) if is_kept else _draw(value, seen, rows))
     return found
 
@@ -136,8 +136,8 @@ def _array(seen: list, size: str) -> str:
         return "(...)"
     low, high = finite.min().item(), finite.max().item()
     if numbers.dtype.kind == "f":
-        high = 1 if 0 <= low <= high <= 1 else 2 * max(-low, high)
-        return f"rng.uniform({-high if low < 0 else 0:.2g}, {high:.2g}{end}"
+        high = 1 if 0 <= low <= high <= 1 else float(f"{2 * max(-low, high):.2g}")
+        return f"rng.uniform({-high if low < 0 else 0:g}, {high:g}{end}"
     if size and set(items) == {-1, 1}:
         return f"rng.choice([-1, 1]{end}"
     is_labels = size and high <= 1
