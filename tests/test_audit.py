@@ -220,3 +220,11 @@ def test_the_suggested_check_closes_the_gap_beside_plain_tests_and_kept_answers(
 def test_the_order_of_a_dict_is_no_difference(monkeypatch):
     monkeypatch.setattr(probe, "names", {"one": {"a": 1, "b": 2}, "other": {"b": 2, "a": 1}})
     assert probe.variable("one")[1] == probe.variable("other")[1]
+
+
+@pytest.mark.slow
+def test_a_stub_that_passes_is_found_though_changes_are_caught(tmp_path):
+    given = code("total = 6") | {"id": "given"}
+    cells = [given, answer("sum", "", "total = 6"), asserts("on_sum", 1, "assert total == 6")]
+    said = here(course(tmp_path, first=cells), "audit", "--jobs=1")
+    assert "left unanswered:\n  first.ipynb, cell 2 (sum)" in said

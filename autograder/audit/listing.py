@@ -20,7 +20,7 @@ def report(found: Findings, assignment: Assignment) -> list[str]:
         lines += [*_weakness(weakness, assignment), ""]
     sections = {
         "The solutions fail these, so no change was judged by them:": [
-            f"{question.name}: {' '.join(problem.split()).removeprefix('with the solutions: ')}"
+            f"{question.name}: {' '.join(problem.split())}"
             for question, problem in found.failures.items()
         ],
         "No working test notices if these are left unanswered:": [*map(_place, found.untested)],

@@ -55,28 +55,21 @@ class Search:
         notebooks = [(name,) for name in dict.fromkeys(answer.notebook for answer in marked)]
         for failures in self._each("Running the solutions", _failures, notebooks):
             found.failures |= failures
-        sample, _ = _sample(marked, most, most_each)
-        firsts = self._fates("Trying a change in each cell", list(dict(reversed(sample)).items()))
-        survived = {answer for (answer, _), fate in firsts.items() if fate is Fate.SURVIVED}
-        found.untested = self._untested([answer for answer in marked if answer in survived])
+        found.untested = self._untested(marked[:most])
         sample, found.harmless = _sample(found.tested, most, most_each)
-        rest = self._fates("Trying more changes", [each for each in sample if each not in firsts])
-        found.fates = {each: fate for each, fate in (firsts | rest).items() if each in sample}
+        tasks = [(answer.notebook, _edit(answer, change)) for answer, change in sample]
+        found.fates = dict(zip(sample, self._each("Trying changes", Trials.fate, tasks)))
         found.weaknesses = self._weaknesses(found)
         return found
 
     def _untested(self, answers: list[AnswerCell]) -> list[AnswerCell]:
-        """Every change to these would survive, for the one reason."""
+        """Those whose stubs get full marks. No change to them could say more."""
         tasks = []
         for answer in answers:
             stub = self.assignment.originals[answer.notebook].cells[answer.index].released
             tasks.append((answer.notebook, Edit(answer.index, stub.source)))
         fates = self._each("Trying the stubs", Trials.fate, tasks)
         return [answer for answer, fate in zip(answers, fates) if fate is Fate.SURVIVED]
-
-    def _fates(self, doing: str, trials: list[Trial]) -> dict[Trial, Fate]:
-        tasks = [(answer.notebook, _edit(answer, change)) for answer, change in trials]
-        return dict(zip(trials, self._each(doing, Trials.fate, tasks)))
 
     def _weaknesses(self, found: Findings) -> list[Weakness]:
         groups: dict[tuple[AnswerCell, str], list[Change]] = defaultdict(list)
