@@ -298,11 +298,11 @@ def adjust(
 
 
 @main.command()
-@click.argument("question")
+@click.argument("questions", metavar="QUESTION...", nargs=-1, required=True)
 @RESULTS
 @MARKER
 @ASSIGNMENT
-def accept(question: str, results: Path, marker: str, assignment: str | None) -> None:
+def accept(questions: tuple[str, ...], results: Path, marker: str, assignment: str | None) -> None:
     """Let a test's automatic marks count, though the solutions fail it too.
 
     \b
@@ -311,7 +311,7 @@ def accept(question: str, results: Path, marker: str, assignment: str | None) ->
     """
     from autograder.commands import settle
 
-    _say(settle.accept(results, question, assignment, marker))
+    _say(settle.accept(results, questions, assignment, marker))
 
 
 @main.command()

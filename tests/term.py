@@ -73,9 +73,10 @@ def set_points(root, grade_id, points):
         cell(notebook, grade_id)["metadata"]["nbgrader"]["points"] = points
 
 
-def fail_in_the_solutions_too(root, student, question):
+def fail_in_the_solutions_too(root, student, *questions):
     path = root / "results" / "students" / student / "result.json"
-    stored = json.loads(path.read_bytes()) | {"solutions_fail": {question: "KeyError: 'x'"}}
+    errors = dict.fromkeys(questions, "KeyError: 'x'")
+    stored = json.loads(path.read_bytes()) | {"solutions_fail": errors}
     path.write_text(json.dumps(stored))
 
 

@@ -21,6 +21,8 @@ from term import (
 )
 
 from autograder.cases import refresh
+from autograder.intake.attempt import NOT_OPENED, Attempt, Identity
+from autograder.marks.attempts import Ledger, Record
 
 
 def stored(root):
@@ -260,3 +262,11 @@ def test_the_folder_s_own_seed_stays_until_another_is_given(short, monkeypatch):
     assert seed() == 5
     grade(short, "--seed", LAB.seed)
     assert seed() is None
+
+
+def test_data_that_was_once_refused_as_an_archive_makes_no_resubmission(tmp_path):
+    ledger, name = Ledger(tmp_path, Record("ann")), "x.csv.gz"
+    entry = ledger.add(Attempt(Identity(), {"a.ipynb": b"a"}, {name: f"{name} {NOT_OPENED}"}))
+    assert ledger.find(Attempt(Identity(), {"a.ipynb": b"b", name: b"x"}, {})) is None
+    assert ledger.find(Attempt(Identity(), {"a.ipynb": b"a", name: b"x"}, {})) is entry
+    assert ledger.load(entry).files[name] == b"x"

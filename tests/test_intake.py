@@ -6,6 +6,7 @@ import os
 import pickle
 import stat
 import zipfile
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -382,6 +383,27 @@ def test_names_break_a_tie_between_one_students_files(tmp_path):
 
 def test_a_tie_counts_for_the_assignment_that_is_asked(tmp_path):
     assert chosen(tmp_path, notebooks("resit.ipynb"), [LAB1, TWIN]).copies
+
+
+@pytest.mark.parametrize("name", ["own.csv.gz", "data/all.tar.gz"])
+def test_compressed_data_is_kept_and_is_not_taken_for_lost_work(tmp_path, name):
+    handouts = [replace(LAB1, files=frozenset({"data/all.tar.gz"}))]
+    attempt = one_student(write(tmp_path, {"lab1.ipynb": BLANK, name: b"x"}), "lab1", handouts)
+    assert name in attempt.files
+    assert list(choose(attempt, "lab1", handouts).copies) == ["lab1"]
+
+
+@pytest.mark.parametrize("name", ["hw.tar.gz", "hw.ipynb.gz", "hw.ipynb.txt.gz", "hw.gz"])
+def test_compressed_work_is_not_taken_for_data(tmp_path, name):
+    with pytest.raises(Unreadable, match="kind of archive"):
+        chosen(tmp_path, {"lab1.ipynb": BLANK, name: b"x"})
+
+
+def test_a_notebook_under_its_own_name_counts_though_its_twin_is_more_like_it(tmp_path):
+    edited, twin = replace(LAB1, cell_ids=frozenset({"renamed"})), replace(LAB1, notebook="part2")
+    files = {"lab1.ipynb": notebook(script(), "split"), "part2.ipynb": WEEK2}
+    copies = chosen(tmp_path, files, [edited, twin]).copies
+    assert [copy.name for copy in copies["lab1"]] == ["lab1.ipynb"]
 
 
 def test_an_assignment_of_two_notebooks(tmp_path):

@@ -155,6 +155,12 @@ def test_one_step_accepts_a_test_that_the_solutions_fail(root, empty_gradebook):
     assert "ann: 7 -> held" in undo(root, said)
 
 
+def test_tests_that_fail_for_one_cause_are_accepted_in_one_step(root):
+    fail_in_the_solutions_too(root, "ann", "compute_alpha", "extra")
+    assert "boostlab accept compute_alpha extra --results" in run(root, "report")
+    assert "ann: held -> 7" in run(root, "accept", "compute_alpha", "extra")
+
+
 @pytest.mark.parametrize(
     ("values", "points"),
     [([2, 1], 3), ([-1, -2], 2), ([0], 0), ([0, -1], 4), ([4, -1], 3), ([4, 4], 5)],

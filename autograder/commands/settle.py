@@ -62,18 +62,19 @@ def adjust(
         return _published(publisher, before, step, {s for each in wanted for s in each.students})
 
 
-def accept(results: Path, test: str, name: str | None, marker: str) -> list[str]:
+def accept(results: Path, tests: Collection[str], name: str | None, marker: str) -> list[str]:
     from autograder.nbgrader.gradebook import entering
 
     with publishing.opened(results, name, needs_gradebook=True) as publisher:
         assert publisher.book
-        question = adjustments.find_question(test, publisher.assignment)
+        questions = [adjustments.find_question(test, publisher.assignment) for test in tests]
         before = publisher.standings()
-        if not any(question.name in result.solutions_fail for result in before.results):
-            raise UserError(
-                f"Nobody fails {question.name} as the solutions do. Nothing was entered."
-            )
-        step = entering.accept(publisher.book, publisher.assignment, question, marker)
+        for question in questions:
+            if not any(question.name in result.solutions_fail for result in before.results):
+                raise UserError(
+                    f"Nobody fails {question.name} as the solutions do. Nothing was entered."
+                )
+        step = entering.accept(publisher.book, publisher.assignment, questions, marker)
         return _published(publisher, before, step)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
+NOT_OPENED = "is a kind of archive that is not opened; hand in the notebook or a zip"
+
 
 @dataclass(frozen=True)
 class Identity:

@@ -6,7 +6,13 @@ from posixpath import basename
 
 from autograder.intake import limits, names, rules
 from autograder.intake.attempt import Attempt
-from autograder.intake.handouts import Handout, Reading, reason_not_counted, recognise
+from autograder.intake.handouts import (
+    Handout,
+    Reading,
+    is_released_file,
+    reason_not_counted,
+    recognise,
+)
 from autograder.intake.rules import Readings
 from boostlab.cells import Cell, Unreadable
 
@@ -35,9 +41,9 @@ def choose(
     readings = _read(attempt, handouts)
     unread = {name: reading.problem for name, reading in readings.items() if reading.problem}
     problems = unread | attempt.refused
-    copies = {}
-    for handout in handouts:
-        if handout.assignment == assignment and (found := rules.answering(handout, readings)):
+    copies, ours = {}, [handout for handout in handouts if handout.assignment == assignment]
+    for handout in ours:
+        if found := rules.answering(handout, readings):
             found = rules.candidates(found, handout, readings)
             if not (take_best or rules.are_copies(found, handout, attempt.files)):
                 raise Ambiguous(
@@ -45,13 +51,16 @@ def choose(
                     f"are or which counts: {_listed(found)}"
                 )
             copies[handout.notebook] = _copies(found, attempt, readings)
+    for handout in ours:
+        if handout.notebook not in copies and (found := _namesakes(handout, readings, copies)):
+            copies[handout.notebook] = _copies(found, attempt, readings)
     graded = [copy.name for group in copies.values() for copy in group]
     if not graded:
         raise Unreadable(_why_nothing(attempt, assignment, readings, problems))
 
     # A blank copy or a chance likeness must not turn a damaged notebook into a zero.
     sound = [name for name in graded if readings[name].is_clear and not readings[name].is_blank]
-    lost = {name: cause for name, cause in problems.items() if _may_be_the_work(name)}
+    lost = {name: cause for name, cause in problems.items() if _may_be_the_work(name, handouts)}
     if lost and not sound:
         raise Unreadable(_listed(lost.values(), "; "))
     readable = set(map(names.original, sound))
@@ -75,8 +84,20 @@ def _read(attempt: Attempt, handouts: Sequence[Handout]) -> Readings:
     return readings
 
 
-def _may_be_the_work(name: str) -> bool:
-    return names.is_notebook(name) or names.is_archive(name)
+def _namesakes(handout: Handout, readings: Readings, taken: dict[str, list[Copy]]) -> list[str]:
+    """Files left over that have its name. After an edit, another notebook may be more like them."""
+    graded = {copy.name for group in taken.values() for copy in group}
+    return [
+        name
+        for name, reading in readings.items()
+        if name not in graded and reading.answers(handout.assignment)
+        if names.is_notebook(name) and names.original(name) == handout.notebook.casefold()
+    ]
+
+
+def _may_be_the_work(name: str, handouts: Sequence[Handout]) -> bool:
+    is_own_archive = names.is_archive(name) and not is_released_file(name, handouts)
+    return names.is_notebook(name) or is_own_archive
 
 
 def _copies(found: list[str], attempt: Attempt, readings: Readings) -> list[Copy]:

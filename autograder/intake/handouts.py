@@ -102,6 +102,11 @@ def released_names(assignment: str, handouts: Sequence[Handout]) -> set[str]:
     return {name.casefold() for name in [assignment, *notebooks]}
 
 
+def is_released_file(name: str, handouts: Sequence[Handout]) -> bool:
+    """By its path alone. An archive of this name is the course's data, and nobody's work."""
+    return any(f"/{name}".endswith(f"/{file}") for handout in handouts for file in handout.files)
+
+
 def named_in(path: str, handouts: Sequence[Handout]) -> list[Handout]:
     """Break a tie by the innermost name in `path` that is that of some, but not all, of them."""
     for part in reversed(path.split("/")):

@@ -6,6 +6,8 @@ from posixpath import basename
 
 _NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?\Z", re.I)  # browsers add the second suffix
 _OTHER_ARCHIVE = re.compile(r"\.(tar(\.\w+)?|tgz|gz|rar|7z)\Z", re.I)
+# One compressed file, such as titanic.csv.gz, that is no notebook, script or archive.
+_COMPRESSED_DATA = re.compile(r"(?<!\.ipynb)\.(?!(tar|zip|ipynb|py)\.)[a-z]+\.gz\Z", re.I)
 _SUFFIX = re.compile(rf"{_NOTEBOOK.pattern}|{_OTHER_ARCHIVE.pattern}|\.\w+\Z", re.I)
 _CLUTTER = {
     *("__macosx", "__pycache__", "node_modules", "site-packages", "venv"),
@@ -31,7 +33,7 @@ def is_zip(name: str) -> bool:
 
 
 def is_archive(name: str) -> bool:
-    return is_zip(name) or bool(_OTHER_ARCHIVE.search(name))
+    return is_zip(name) or bool(_OTHER_ARCHIVE.search(name) and not _COMPRESSED_DATA.search(name))
 
 
 def is_script(name: str) -> bool:

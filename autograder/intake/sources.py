@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from posixpath import basename
 
 from autograder.intake import archives, limits, names
-from autograder.intake.attempt import Attempt, Identity
-from autograder.intake.handouts import Handout
+from autograder.intake.attempt import NOT_OPENED, Attempt, Identity
+from autograder.intake.handouts import Handout, is_released_file
 from autograder.intake.tree import File, Folder, Refused
 
 Listing = list[tuple[str, File]]  # each file under the name that the student knows it by
@@ -49,6 +49,7 @@ def load(source: Source, handouts: Sequence[Handout]) -> Attempt:
 
 class _Loader:
     def __init__(self, handouts: Sequence[Handout]) -> None:
+        self.handouts = handouts
         self.files: dict[str, bytes] = {}
         self.refused: dict[str, str] = {}
         self.folders: set[str] = set()
@@ -87,8 +88,8 @@ class _Loader:
         return _screened(inside)
 
     def _read(self, name: str, file: File) -> bytes:
-        if names.is_archive(name):
-            raise Refused("is a kind of archive that is not opened; hand in the notebook or a zip")
+        if names.is_archive(name) and not is_released_file(name, self.handouts):
+            raise Refused(NOT_OPENED)
         if names.is_work(name):
             size = archives.size(file)
             if size > limits.MAX_FILE:

@@ -8,7 +8,7 @@ from posixpath import dirname
 from autograder.errors import UserError
 from autograder.intake import limits, names, rules
 from autograder.intake.attempt import Attempt
-from autograder.intake.handouts import Handout, released_names
+from autograder.intake.handouts import Handout, is_released_file, released_names
 from autograder.intake.ids import by_id
 from autograder.intake.sources import Listing, Source, listing, load, of_attempt
 from autograder.intake.survey import Survey
@@ -100,7 +100,8 @@ def _work(files: Listing, assignment: str, survey: Survey) -> Listing:
         if names.is_script(name):
             is_work = reading.answers(assignment) and reading.is_clear and name not in helpers
         else:
-            is_work = reading.answers(assignment) or bool(reading.problem) or names.is_archive(name)
+            is_archive = names.is_archive(name) and not is_released_file(name, survey.handouts)
+            is_work = reading.answers(assignment) or bool(reading.problem) or is_archive
         if is_work:
             work.append((name, file))
     return work

@@ -172,8 +172,11 @@ class Desk:
             return step
 
     def accept(self, marker: str, question: str) -> entering.Step:
+        """With the other tests that fail for the same cause."""
         with self._deciding() as (publisher, book):
-            step = entering.accept(book, publisher.assignment, self.view.question(question), marker)
+            causes = [each.tests for each in holds.shared(self.view) if question in each.tests]
+            tests = [*map(self.view.question, causes[0] if causes else [question])]
+            step = entering.accept(book, publisher.assignment, tests, marker)
             self._show(publisher, publisher.standings())
             return step
 

@@ -1,6 +1,6 @@
 """The holds that concern a student's whole work, and the attempts that a person chooses among."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,14 +35,23 @@ class Shared:
     """One cause that holds many students."""
 
     hold: Hold
+    tests: list[str]  # that it fails, if any
     students: int
     remedy: str
 
 
 def shared(view: View) -> list[Shared]:
-    holds = [(h, s) for s in view.standings.values() for h in s.final.holds if h.cause.is_shared]
-    examples, counts = dict(holds), Counter(hold for hold, _ in holds)
-    return [Shared(h, n, remedy(h, examples[h], view.folder.path)) for h, n in counts.items()]
+    by_reason, found = defaultdict(list), []
+    for standing in view.standings.values():
+        for hold in standing.final.holds:
+            if hold.cause.is_shared:
+                by_reason[hold.reason].append((hold, standing))
+    for held in by_reason.values():
+        tests = list(dict.fromkeys(hold.question for hold, _ in held if hold.question))
+        students = len({standing.student for _, standing in held})
+        hold, standing = held[0]
+        found.append(Shared(hold, tests, students, remedy(hold, standing, view.folder.path)))
+    return found
 
 
 def of_whole_work(view: View) -> list[tuple[Standing, Hold]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder import files, records
 from autograder.errors import UserError
-from autograder.intake.attempt import Attempt, Identity, attempt_id
+from autograder.intake.attempt import NOT_OPENED, Attempt, Identity, attempt_id
 
 FORMAT = 2
 NAME = "attempts.json"
@@ -100,7 +100,7 @@ class Ledger:
     def find(self, attempt: Attempt) -> Entry | None:
         """The same files count as handed in again only if their source gives a new time."""
         for entry in self.record.entries:
-            if entry.partial and _is_rest_of(entry, attempt):
+            if _is_rest_of(entry, attempt) or _has_its_archives(entry, attempt):
                 entry.files, entry.refused, entry.partial = attempt.hashes, attempt.refused, False
                 self._write(entry, attempt)
                 self.save()
@@ -178,6 +178,15 @@ class Ledger:
 
 def _is_rest_of(entry: Entry, attempt: Attempt) -> bool:
     """Whether an attempt of which only the graded file was stored has come again, whole."""
-    if not (entry.files or entry.order):
+    if not (entry.partial and (entry.files or entry.order)):
         return False
     return entry.identity == attempt.identity and entry.hashes <= set(attempt.hashes.values())
+
+
+def _has_its_archives(entry: Entry, attempt: Attempt) -> bool:
+    """Whether an attempt has come again, and archives that were refused are now known as data."""
+    data = {name for name, why in entry.refused.items() if why.endswith(NOT_OPENED)}
+    if not (data := data & attempt.files.keys()) or entry.order != attempt.order:
+        return False
+    others = {name: digest for name, digest in attempt.hashes.items() if name not in data}
+    return attempt_id(others, {*attempt.refused, *data}) == entry.attempt

@@ -44,6 +44,11 @@ class Hold:
     question: str = ""
     lacks: str = ""  # what to install
 
+    @property
+    def reason(self) -> str:
+        """The detail without its question, so that it is equal where one fault fails many tests."""
+        return self.detail.removeprefix(f"{self.question}: ")
+
 
 @dataclass(frozen=True)
 class Final:

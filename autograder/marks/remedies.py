@@ -15,12 +15,8 @@ SET_THE_ZONE = (
 
 
 def remedy(hold: Hold, standing: Standing, results: Path) -> str:
-    def grade(*words: object) -> str:
-        return shlex.join(["boostlab", "grade", *map(str, words), "--out", short(results)])
-
     if hold.cause is Cause.SOLUTIONS_FAIL:
-        accept = command("accept", results, hold.question)
-        return f"{accept}\nor mend the test or the solutions, then  {grade()}"
+        return accepting([hold.question], results)
     total = command("adjust", results, standing.student, "all", "POINTS")
     if hold.question == TOTAL:
         withdraw = command("adjust", results, standing.student, "all", "auto")
@@ -30,20 +26,29 @@ def remedy(hold: Hold, standing: Standing, results: Path) -> str:
         return f"{installing(hold.lacks, results)}  or  {adjust}" if hold.lacks else adjust
     match hold.cause:
         case Cause.ERROR:
-            return grade()
+            return _grade(results)
         case Cause.NO_ZONE:
             return f"{SET_THE_ZONE} Then run: {command('report', results)}"
         case Cause.SEVERAL_FILES:
-            choose = choosing(standing.attempt) if standing.attempt else grade("PATH")
+            choose = choosing(standing.attempt) if standing.attempt else _grade(results, "PATH")
             return f"{choose} --layout files  # several students; for one: --layout folders"
         case Cause.SEVERAL_ATTEMPTS | Cause.PARTNERS:
             return "  or  ".join(map(choosing, standing.rivals))
-    new_file = f"{grade(f'./{standing.student}.ipynb')}  # a new file, under this name"
+    new_file = f"{_grade(results, f'./{standing.student}.ipynb')}  # a new file, under this name"
     earlier = [path for path in standing.attempts if path not in standing.rivals]
     if hold.cause is not Cause.UNREADABLE:
         return new_file
     ways = f"{new_file}\nor, to give a total,  {total}"
     return f"{ways}\nor, for the earlier attempt,  {choosing(earlier[-1])}" if earlier else ways
+
+
+def accepting(tests: list[str], results: Path) -> str:
+    accept = command("accept", results, *tests)
+    return f"{accept}\nor mend the test or the solutions, then  {_grade(results)}"
+
+
+def _grade(results: Path, *paths: str) -> str:
+    return shlex.join(["boostlab", "grade", *paths, "--out", short(results)])
 
 
 def command(name: str, results: Path, *arguments: str) -> str:
@@ -64,12 +69,12 @@ def set_due_date(assignment: str) -> str:
 
 def choosing(attempt: Path) -> str:
     """The command that makes a stored attempt count. It lies in RESULTS/students/ID/attempts/."""
-    return shlex.join(["boostlab", "grade", short(attempt), "--out", short(attempt.parents[3])])
+    return _grade(attempt.parents[3], short(attempt))
 
 
 def installing(lacks: str, results: Path) -> str:
     """The name is the student's choice, so it is not offered as a command to paste."""
-    grade = shlex.join(["boostlab", "grade", "--out", short(results)])
+    grade = _grade(results)
     if lacks.startswith("Python "):
         return f"Install boostlab under {lacks}, then  {grade}"
     return f"If {lacks} is a library that you know, install it, then  {grade}"

@@ -50,7 +50,7 @@ def count(found: list[Matter]) -> int:
 def _subject(hold: Hold) -> str:
     """Equal for the holds of one cause that one step settles. Empty if each needs its own."""
     if hold.cause.is_shared or hold.cause in (Cause.ERROR, Cause.BY_HAND):
-        return hold.detail
+        return hold.reason
     return hold.lacks or hold.question
 
 
@@ -59,6 +59,10 @@ def _told(held: list[tuple[Standing, Hold]], everyone: Class) -> list[Matter]:
     (standing, hold), results = held[0], everyone.folder
     if hold.cause is Cause.BY_HAND:  # one command marks all the questions
         return [Matter(students, hold.question)]
+    if hold.cause is Cause.SOLUTIONS_FAIL:
+        tests = list(dict.fromkeys(each.question for _, each in held))
+        steps = [*map(Step, remedies.accepting(tests, results).split("\n"))]
+        return [Matter(students, f"{', '.join(tests)}: {hold.reason}", steps)]
     if hold.cause.is_shared or hold.cause is Cause.ERROR:
         return [Matter(students, hold.detail, _steps(hold, standing, everyone))]
     if hold.lacks and len(held) > FEW:

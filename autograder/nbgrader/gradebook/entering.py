@@ -132,10 +132,11 @@ def set_item(
     return step.commit()
 
 
-def accept(book: Book, assignment: Assignment, question: Question, marker: str) -> Step:
-    """Let a test's automatic marks count, though the solutions fail it."""
+def accept(book: Book, assignment: Assignment, tests: list[Question], marker: str) -> Step:
+    """Let these tests' automatic marks count, though the solutions fail them."""
     step = Step(book, assignment, marker, students=[])
-    step.decide(Subject(question.name), Decision(is_accepted=True, given_on=as_tested(question)))
+    for test in tests:
+        step.decide(Subject(test.name), Decision(is_accepted=True, given_on=as_tested(test)))
     return step.commit()
 
 
