@@ -209,7 +209,7 @@ def grade(paths: tuple[Path, ...], fail_under: float | None, **given: Any) -> No
     from autograder.reports import terminal
 
     options = Options(given.pop("jobs"), given.pop("trust"), given.pop("cluster"))
-    summary = grade.grade(Course.here(), grade.Request(list(paths), options=options, **given))
+    summary = grade.grade(Course.here(), grade.GradeRequest(list(paths), options=options, **given))
     _say(terminal.lines(summary))
     github.write_summary(standings := summary.standings)
     if any(each.result.status == "error" for each in standings):
@@ -464,9 +464,9 @@ def _sheet_command(lms: str, sheet_name: str) -> None:
     @click.option("--zero-missing", is_flag=True, help="Give 0 to those who handed nothing in.")
     @ASSIGNMENT
     def command(**given: Any) -> None:
-        from autograder.exports.lms import Request, export
+        from autograder.exports.lms import ExportRequest, export
 
-        _say(export(Request(lms, **given)))
+        _say(export(ExportRequest(lms, **given)))
 
 
 _sheet_command("canvas", "Canvas's gradebook")

@@ -14,7 +14,7 @@ from autograder.course import BUILT_IN, Course
 from autograder.errors import UserError
 from autograder.grading import batch
 from autograder.marks import basis, following, moves, remedies, standings
-from autograder.marks.folder import Record, ResultsFolder, locked
+from autograder.marks.folder import FolderRecord, ResultsFolder, locked
 from autograder.marks.following import Followed
 from autograder.marks.standings import Class, Standing
 from autograder.nbgrader.settings import may_have_gradebook
@@ -260,7 +260,7 @@ def course_of(results: Path, here: Course | None) -> Course | None:
     return recorded if not here or (recorded and here.root in recorded.root.parents) else here
 
 
-def recorded_course(results: Path, record: Record | None) -> Course | None:
+def recorded_course(results: Path, record: FolderRecord | None) -> Course | None:
     if not (record and record.course):
         return None
     root = results.resolve() / record.course

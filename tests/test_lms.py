@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from autograder.errors import UserError
-from autograder.exports.lms import Request, export
+from autograder.exports.lms import ExportRequest, export
 from autograder.intake import Identity, downloads
 from autograder.marks.result import Result, student_folder
 from autograder.sheet import number
@@ -74,7 +74,7 @@ def run(tmp_path, monkeypatch):
         save_results(tmp_path, scores or SCORES[lms])
         sheet = SHEETS[lms] if sheet is None else sheet
         (tmp_path / "in.csv").write_bytes(sheet if isinstance(sheet, bytes) else sheet.encode())
-        lines = export(Request(lms, tmp_path, tmp_path / "in.csv", tmp_path / out, column))
+        lines = export(ExportRequest(lms, tmp_path, tmp_path / "in.csv", tmp_path / out, column))
         text = (tmp_path / out).read_bytes().decode("utf-8-sig", "replace")
         separator = max(",;\t", key=text.partition("\n")[0].count)
         return list(csv.reader(io.StringIO(text), delimiter=separator)), "\n".join(lines)

@@ -339,7 +339,7 @@ def test_the_demo_goes_on_where_nothing_can_confine(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_simulated_students_lose_points_only_for_their_mistakes(tmp_path):
     made = simulate(LAB, tmp_path / "class", 90, 2, damaged=False)
-    grade.grade(COURSE, grade.Request([tmp_path / "class"], tmp_path / "out"))
+    grade.grade(COURSE, grade.GradeRequest([tmp_path / "class"], tmp_path / "out"))
     for student, mistakes in made.items():
         verdicts = result(tmp_path / "out", student)["exercises"]
         lost = {verdict["name"] for verdict in verdicts if verdict["status"] != "passed"}

@@ -29,10 +29,10 @@ def demo(folder: Path) -> list[str]:
     simulate(lab, work, STUDENTS, SEED, damaged=True, copier=COPIER)
     said = [f"A simulated class of {STUDENTS} is in {work}. Its lab has a written question added."]
     try:
-        summary = grade.grade(course, grade.Request([work], out))
+        summary = grade.grade(course, grade.GradeRequest([work], out))
     except CannotConfine as error:
         said.append(f"Its code is our own, so it ran unconfined: {error.cause}.")
-        summary = grade.grade(course, grade.Request([work], out, options=Options(trust=True)))
+        summary = grade.grade(course, grade.GradeRequest([work], out, options=Options(trust=True)))
     feedback = f"Each student's feedback is in {out / 'students'}, and linked from the report."
     return [*said, *terminal.lines(summary), feedback]
 

@@ -11,13 +11,13 @@ from autograder.errors import UserError
 from autograder.grading import batch
 from autograder.intake import Intake, Scan
 from autograder.marks import choosing, receiving
-from autograder.marks.folder import Record, ResultsFolder, no_results
+from autograder.marks.folder import FolderRecord, ResultsFolder, no_results
 from autograder.reports.terminal import Summary
 from autograder.similarity import evidence, works
 
 
 @dataclass(frozen=True)
-class Request:
+class GradeRequest:
     paths: list[Path]  # none, to grade the stored attempts alone
     out: Path
     assignment: str | None = None
@@ -28,7 +28,7 @@ class Request:
     options: batch.Options = field(default_factory=batch.Options)
 
 
-def grade(course: Course | None, request: Request) -> Summary:
+def grade(course: Course | None, request: GradeRequest) -> Summary:
     """Without a course, it is that of the results, or else the built-in one."""
     out = request.out
     stored = [path for path in request.paths if choosing.is_stored(path, out)]
@@ -78,7 +78,7 @@ def grade(course: Course | None, request: Request) -> Summary:
 
 
 def _assignment(
-    course: Course, request: Request, scan: Scan | None, record: Record | None
+    course: Course, request: GradeRequest, scan: Scan | None, record: FolderRecord | None
 ) -> Assignment:
     recorded = (record and record.assignment) or None
     if scan:

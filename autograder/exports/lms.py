@@ -23,7 +23,7 @@ UNMATCHED = "Work that matches no single row of the sheet"
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     lms: str
     results: Path
     sheet: Path
@@ -33,7 +33,7 @@ class Request:
     zero_missing: bool = False
 
 
-def export(request: Request) -> list[str]:
+def export(request: ExportRequest) -> list[str]:
     """Write the sheet, and the feedback zip beside it. Returns the lines to print."""
     out, sheet = request.out, request.sheet
     if out.is_dir():

@@ -1,7 +1,7 @@
 """From files, folders, zips and LMS downloads to each student's attempts."""
 
 from autograder.intake.attempt import Attempt, Identity
-from autograder.intake.choice import Ambiguous, Choice, Copy, choose
+from autograder.intake.choice import Ambiguous, Copy, GradedFiles, choose
 from autograder.intake.handouts import Handout
 from autograder.intake.ids import id_key, student_id
 from autograder.intake.lms import with_original_names
@@ -11,7 +11,7 @@ from autograder.intake.splitting import divide
 __all__ = [
     "Ambiguous",
     "Attempt",
-    "Choice",
+    "GradedFiles",
     "Copy",
     "Handout",
     "Identity",

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from autograder.intake import limits, names
-from autograder.intake.tree import TOO_DEEP, File, Folder, Refused, cause, open_plain
+from autograder.intake.tree import TOO_DEEP, File, Folder, NotRead, cause, open_plain
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _TOO_MANY = f"is past the limit of {limits.MAX_ENTRIES:,} files in a zip"
@@ -30,7 +30,7 @@ _opened: dict[int, tuple[object, zipfile.ZipFile]] = {}
 
 
 def size(file: File) -> int:
-    """Raises Refused."""
+    """Raises NotRead."""
     with _refusing(file):
         if file.content is not None:
             return len(file.content)
@@ -40,7 +40,7 @@ def size(file: File) -> int:
 
 
 def head(file: File, count: int) -> bytes:
-    """The first bytes of a file, on disk or in a zip. Raises Refused."""
+    """The first bytes of a file, on disk or in a zip. Raises NotRead."""
     if file.content is not None:
         return file.content[:count]
     with _refusing(file), _stream(file.disk, file.members) as stream:
@@ -48,13 +48,13 @@ def head(file: File, count: int) -> bytes:
 
 
 def read(file: File, limit: int) -> bytes:
-    """Raises Refused."""
+    """Raises NotRead."""
     length = size(file)
     if length > limit:
-        raise Refused(limits.past(limit))
+        raise NotRead(limits.past(limit))
     try:
         return head(file, length + 1)
-    except Refused as refusal:
+    except NotRead as refusal:
         refusal.wasted = length
         raise
 
@@ -63,23 +63,23 @@ def text(file: File) -> str:
     """Of a small file in which nbgrader or an LMS records a hand-in. Empty if it is unreadable."""
     try:
         return read(file, limits.MB).decode("utf-8-sig", errors="replace")
-    except Refused:
+    except NotRead:
         return ""
 
 
 def weight(file: File) -> int:
-    """The bytes that are unpacked to open this zip. Raises Refused."""
+    """The bytes that are unpacked to open this zip. Raises NotRead."""
     return size(file) if file.members else 0
 
 
 def count_entries(file: File) -> int:
-    """Of a zip, clutter included. Raises Refused."""
+    """Of a zip, clutter included. Raises NotRead."""
     with _refusing(file):
         return len(_archive(file.disk, file.members).infolist())
 
 
 def unzip(file: File) -> Folder:
-    """List a zip as a folder. Raises Refused."""
+    """List a zip as a folder. Raises NotRead."""
     with _refusing(file):
         entries = _archive(file.disk, file.members).infolist()
     root = Folder(names.stem(file.name), file.path)
@@ -99,7 +99,7 @@ def unzip(file: File) -> Folder:
                 folder.files.append(File(name, path, file.disk, members, problem, bool(problem)))
                 break
             if len(folders) > limits.MAX_FOLDERS:
-                raise Refused(f"is past the limit of {limits.MAX_FOLDERS:,} folders in a zip")
+                raise NotRead(f"is past the limit of {limits.MAX_FOLDERS:,} folders in a zip")
             if path not in folders:
                 folders[path] = Folder(name, path)
                 folder.folders.append(folders[path])
@@ -143,18 +143,18 @@ def _prune(folder: Folder) -> None:
 @contextmanager
 def _refusing(file: File) -> Iterator[None]:
     if file.problem:
-        raise Refused(file.problem)
+        raise NotRead(file.problem)
     try:
         yield
     except OSError as error:
-        raise Refused(cause(error)) from None
+        raise NotRead(cause(error)) from None
     except _DAMAGE as error:
-        raise Refused(f"is cut short or damaged ({str(error)[:200]})") from None
+        raise NotRead(f"is cut short or damaged ({str(error)[:200]})") from None
 
 
 def _archive(disk: Path, members: tuple[int, ...]) -> zipfile.ZipFile:
     if len(members) >= limits.MAX_NESTING:
-        raise Refused(f"is past the limit of {limits.MAX_NESTING} zips within zips")
+        raise NotRead(f"is past the limit of {limits.MAX_NESTING} zips within zips")
     status = disk.stat()
     key = (disk, members, os.getpid(), status.st_ino, status.st_size, status.st_ctime_ns)
     depth = len(members)
@@ -185,7 +185,7 @@ def _open(disk: Path, members: tuple[int, ...]) -> zipfile.ZipFile:
         _check_size(stream)
         archive = _OwningZip(stream)
         if len(archive.infolist()) > limits.MAX_ENTRIES:
-            raise Refused(_TOO_MANY)
+            raise NotRead(_TOO_MANY)
     except Exception:
         stream.close()
         raise
@@ -195,7 +195,7 @@ def _open(disk: Path, members: tuple[int, ...]) -> zipfile.ZipFile:
 def _unpacked(disk: Path, members: tuple[int, ...]) -> IO[bytes]:
     limit = limits.MAX_INNER if len(members) == 1 else limits.MAX_INNERMOST
     if _archive(disk, members[:-1]).infolist()[members[-1]].file_size > limit:
-        raise Refused(limits.past(limit))
+        raise NotRead(limits.past(limit))
     memory = io.BytesIO()
     with _stream(disk, members) as stream:
         shutil.copyfileobj(stream, memory)
@@ -206,16 +206,16 @@ def _check_size(stream: IO[bytes]) -> None:
     """Judge by the record that ends a zip, because indexing a million entries takes seconds."""
     size = stream.seek(0, os.SEEK_END)
     if size > limits.MAX_ARCHIVE:
-        raise Refused(limits.past(limits.MAX_ARCHIVE))
+        raise NotRead(limits.past(limits.MAX_ARCHIVE))
     stream.seek(max(0, size - 70_000))
     tail = stream.read()
     if (end := tail.rfind(b"PK\5\6")) < 0:
-        raise Refused("is cut short, damaged or not a zip" if size else "is empty")
+        raise NotRead("is cut short, damaged or not a zip" if size else "is empty")
     count, index = struct.unpack_from("<HL", tail, end + 10)
     if end >= 76 and tail.startswith(b"PK\6\6", end - 76):  # zip64
         count, index = struct.unpack_from("<QQ", tail, end - 76 + 32)
     if count > limits.MAX_ENTRIES or index > limits.MAX_INDEX:
-        raise Refused(_TOO_MANY)
+        raise NotRead(_TOO_MANY)
 
 
 def _stream(disk: Path, members: tuple[int, ...]) -> IO[bytes]:
@@ -224,8 +224,8 @@ def _stream(disk: Path, members: tuple[int, ...]) -> IO[bytes]:
     archive = _archive(disk, members[:-1])
     entry = archive.infolist()[members[-1]]
     if entry.flag_bits & _ENCRYPTED:
-        raise Refused("is protected by a password")
+        raise NotRead("is protected by a password")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile cannot bound what the other methods unpack to.
-        raise Refused("is compressed in an unusual way; zip it again with the default settings")
+        raise NotRead("is compressed in an unusual way; zip it again with the default settings")
     return archive.open(entry)

@@ -28,7 +28,7 @@ class Copy:
 
 
 @dataclass(frozen=True)
-class Choice:
+class GradedFiles:
     copies: dict[str, list[Copy]]  # by notebook, likeliest first
     repairs: list[str]
     damaged: list[str]  # causes, for unreadable notebooks that are no copy of a readable one
@@ -36,7 +36,7 @@ class Choice:
 
 def choose(
     attempt: Attempt, assignment: str, handouts: Sequence[Handout], take_best: bool = False
-) -> Choice:
+) -> GradedFiles:
     """Raises Unreadable if there is nothing to grade, and Ambiguous if a person must decide."""
     readings = _read(attempt, handouts)
     unread = {name: reading.problem for name, reading in readings.items() if reading.problem}
@@ -66,7 +66,7 @@ def choose(
     readable = set(map(names.original, sound))
     damaged = [cause for name, cause in lost.items() if names.original(name) not in readable]
     repairs = _repairs(attempt, copies, readings, problems)
-    return Choice(copies, repairs, damaged[: limits.MAX_NAMED])
+    return GradedFiles(copies, repairs, damaged[: limits.MAX_NAMED])
 
 
 def _read(attempt: Attempt, handouts: Sequence[Handout]) -> Readings:

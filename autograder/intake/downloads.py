@@ -38,7 +38,7 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 
 @dataclass(frozen=True)
-class Entry:
+class Upload:
     """One file or folder of a download."""
 
     student: str
@@ -49,7 +49,7 @@ class Entry:
     is_receipt: bool = False
 
 
-def parse(name: str, is_folder: bool) -> Entry | None:
+def parse(name: str, is_folder: bool) -> Upload | None:
     if len(name) > 500:  # no LMS writes such a name, and matching it would be slow
         return None
     if not _SIGN.search(name):
@@ -58,12 +58,12 @@ def parse(name: str, is_folder: bool) -> Entry | None:
     return entry or (None if is_folder else _canvas(name))
 
 
-def _entry(identity: Identity, file: str, order: str = "") -> Entry:
+def _entry(identity: Identity, file: str, order: str = "") -> Upload:
     student = "_".join(filter(None, (identity.name, identity.lms_id)))
-    return Entry(student, identity, file, order)
+    return Upload(student, identity, file, order)
 
 
-def _moodle(name: str) -> Entry | None:
+def _moodle(name: str) -> Upload | None:
     if not (match := _MOODLE.fullmatch(name)):
         return None
     rest = match["rest"] or ""
@@ -72,7 +72,7 @@ def _moodle(name: str) -> Entry | None:
     return _entry(Identity(match["name"], "moodle", match["id"] or "", entry=folder), rest[1:])
 
 
-def _canvas(name: str) -> Entry | None:
+def _canvas(name: str) -> Upload | None:
     match = next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None)
     if not match or _DATE_AND_TIME.search(match["prefix"]):
         return None
@@ -84,7 +84,7 @@ def _canvas(name: str) -> Entry | None:
     return _entry(identity, match["file"], order)
 
 
-def _blackboard(name: str) -> Entry | None:
+def _blackboard(name: str) -> Upload | None:
     match = _BLACKBOARD.fullmatch(name)
     if not match or "_" not in match["prefix"]:
         return None
@@ -92,10 +92,10 @@ def _blackboard(name: str) -> Entry | None:
     time = _iso(*map(int, match["time"].split("-")))
     identity = Identity("", "blackboard", user, time=time, entry=name[: match.end("time")])
     rest = match["rest"] or ""
-    return Entry(user, identity, rest[1:], time, match["prefix"], is_receipt=rest == ".txt")
+    return Upload(user, identity, rest[1:], time, match["prefix"], is_receipt=rest == ".txt")
 
 
-def _brightspace(name: str) -> Entry | None:
+def _brightspace(name: str) -> Upload | None:
     if not (match := _BRIGHTSPACE.fullmatch(name)):
         return None
     time = _brightspace_time(match["time"].lower())

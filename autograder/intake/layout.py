@@ -18,7 +18,7 @@ _FEW_ZIPS = 10  # as many as one download is split into
 class Layout:
     def __init__(self, survey: Survey, assignment: str, by_folder: bool) -> None:
         self.survey, self.assignment, self.by_folder = survey, assignment, by_folder
-        self.entries = rules.Entries(survey, assignment, by_folder)
+        self.entries = rules.ClassFinder(survey, assignment, by_folder)
         self.assignments = {handout.assignment.casefold() for handout in survey.handouts}
         self.several_notebooks = sum(h.assignment == assignment for h in survey.handouts) > 1
         self.sources: list[Source] = []

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from autograder.intake import archives, names
 from autograder.intake.attempt import Attempt
-from autograder.intake.downloads import Entry
+from autograder.intake.downloads import Upload
 from autograder.intake.sources import Listing, Source, listing
 from autograder.intake.tree import File, Folder, Item
 
-Claim = tuple[Item, Entry]
+Claim = tuple[Item, Upload]
 _UPLOADED_AGAIN = re.compile(r"-(\d+|[0-9a-f-]{36})(?=\.\w+\Z)")
 _RECEIPT = re.compile(r"[^:\n]{1,30}: (.{1,200}) \(([^()\s]{1,100})\)\s*$", re.M)
 

@@ -59,7 +59,7 @@ def named_by_lms(items: Sequence[Item]) -> list[Claim]:
     return [(item, entry) for item, entry in claims if entry.student not in doubted]
 
 
-def _not_from_canvas(entries: list[downloads.Entry]) -> set[str]:
+def _not_from_canvas(entries: list[downloads.Upload]) -> set[str]:
     """A course code and a student number look like Canvas's ids, but break its rules."""
     by_upload, by_user = defaultdict(list), defaultdict(set)
     for entry in entries:
@@ -88,7 +88,7 @@ def is_named_by_a_system(folder: Folder) -> bool:
 # Rule 3. Otherwise each entry directly under PATH is a student. Wrappers are skipped.
 
 
-class Entries:
+class ClassFinder:
     """Tells which entries under a PATH are students. It reads no further than it must."""
 
     def __init__(self, survey: Survey, assignment: str, by_folder: bool) -> None:

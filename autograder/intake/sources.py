@@ -9,7 +9,7 @@ from posixpath import basename
 from autograder.intake import archives, limits, names
 from autograder.intake.attempt import NOT_OPENED, Attempt, Identity
 from autograder.intake.handouts import Handout, is_released_file
-from autograder.intake.tree import File, Folder, Refused
+from autograder.intake.tree import File, Folder, NotRead
 
 Listing = list[tuple[str, File]]  # each file under the name that the student knows it by
 
@@ -65,13 +65,13 @@ class _Loader:
                 continue
             try:
                 if file.problem:
-                    raise Refused(file.problem)
+                    raise NotRead(file.problem)
                 if names.is_zip(name):
                     is_everything = files == [(name, file)]
                     queue += self._unzip(file, "" if is_everything else f"{names.stem(name)}/")
                 else:
                     self._keep(name, self._read(name, file))
-            except Refused as refusal:
+            except NotRead as refusal:
                 if len(self.refused) < limits.MAX_NAMED:
                     shown = names.printable(name[:500])
                     self.refused[shown] = f"{shown} {names.printable(str(refusal))}"
@@ -81,36 +81,36 @@ class _Loader:
         self.entries += archives.count_entries(file)
         if self.entries > limits.MAX_OWN_ENTRIES:
             self.work_files = limits.MAX_CANDIDATES  # so that no further zip is indexed
-            raise Refused(f"is past the limit of {limits.MAX_OWN_ENTRIES:,} files for one student")
+            raise NotRead(f"is past the limit of {limits.MAX_OWN_ENTRIES:,} files for one student")
         inside = listing(archives.unzip(file), within)
         if not inside:
-            raise Refused("holds no notebook")
+            raise NotRead("holds no notebook")
         return _screened(inside)
 
     def _read(self, name: str, file: File) -> bytes:
         if names.is_archive(name) and not is_released_file(name, self.handouts):
-            raise Refused(NOT_OPENED)
+            raise NotRead(NOT_OPENED)
         if names.is_work(name):
             size = archives.size(file)
             if size > limits.MAX_FILE:
-                raise Refused(limits.past(limits.MAX_FILE))
+                raise NotRead(limits.past(limits.MAX_FILE))
             self._count_work(size)
             return archives.read(file, size)
         self.data_files += 1
         if self.data_files > limits.MAX_DATA_FILES:
-            raise Refused(f"is past the limit of {limits.MAX_DATA_FILES:,} files for one student")
+            raise NotRead(f"is past the limit of {limits.MAX_DATA_FILES:,} files for one student")
         size = archives.size(file)
         if self.data_bytes + size > limits.MAX_DATA:
-            raise Refused(f"{limits.past(limits.MAX_DATA)} for one student's other files")
+            raise NotRead(f"{limits.past(limits.MAX_DATA)} for one student's other files")
         self.data_bytes += size
         return archives.read(file, size)
 
     def _count_work(self, size: int) -> None:
         self.work_files += 1
         if self.work_files > limits.MAX_CANDIDATES:
-            raise Refused(f"is past the limit of {limits.MAX_CANDIDATES} files for one student")
+            raise NotRead(f"is past the limit of {limits.MAX_CANDIDATES} files for one student")
         if self.work_bytes + size > limits.MAX_WORK:
-            raise Refused(f"{limits.past(limits.MAX_WORK)} for one student")
+            raise NotRead(f"{limits.past(limits.MAX_WORK)} for one student")
         self.work_bytes += size
 
     def _keep(self, name: str, data: bytes) -> None:
@@ -119,7 +119,7 @@ class _Loader:
         folders = {str(folder) for folder in path.parents}
         is_too_long = any(len(part.encode()) > 255 for part in path.parts)
         if not path.parts or ".." in path.parts or is_too_long or folders & self.files.keys():
-            raise Refused("has a name that cannot be used")
+            raise NotRead("has a name that cannot be used")
         name, stem, number = str(path), names.stem(str(path)), 1
         while name in self.files or name in self.folders:  # a zip may hold one name twice
             number += 1

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from autograder.intake import archives, limits, names
 from autograder.intake.handouts import Handout, Reading, recognise
-from autograder.intake.tree import File, Folder, Item, Refused
+from autograder.intake.tree import File, Folder, Item, NotRead
 
 _HEAD = 64_000  # bytes, which reach a notebook's first answer unless a figure comes before it
 _LONG_HEAD = 3_000_000
@@ -49,7 +49,7 @@ class Survey:
                 self._effort += limits.EFFORT_OF_A_FILE + archives.weight(file) // 2
                 self._effort += limits.EFFORT_OF_AN_ENTRY * archives.count_entries(file)
             return archives.unzip(file)
-        except Refused:
+        except NotRead:
             return None
 
     def walk(self, item: Item) -> Iterator[File]:
@@ -83,7 +83,7 @@ class Survey:
                 self._effort += limits.EFFORT_OF_A_FILE
                 return Reading()
             reading = recognise(file.name, archives.read(file, limits.MAX_FILE), self.handouts)
-        except Refused as refusal:
+        except NotRead as refusal:
             self._effort += limits.EFFORT_OF_A_FILE + refusal.wasted
             return Reading.of_unread(file.name, str(refusal))
         if not reading.is_clear:
@@ -101,7 +101,7 @@ class Survey:
         if file not in self._starts:
             try:
                 shown = self._shown(file, _HEAD) or self._shown(file, _LONG_HEAD)
-            except Refused:
+            except NotRead:
                 return None
             self._starts[file] = shown.pop() if len(shown) == 1 else None
         return self._starts[file]

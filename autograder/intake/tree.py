@@ -16,7 +16,7 @@ TOO_DEEP = (
 _NOT_A_FILE = "is a pipe or device, not a file"
 
 
-class Refused(Exception):
+class NotRead(Exception):
     """A file is not read. The message says why, and follows the file's name."""
 
     wasted = 0  # the bytes that may have been unpacked before the fault showed
@@ -73,9 +73,9 @@ def _fill(folder: Folder, disk: Path, skip: Path | None, depth: int) -> str:
     """List `disk` into `folder`. Returns what it is instead, if it is nobody's work."""
     try:
         if depth > limits.MAX_DEPTH:
-            raise Refused(TOO_DEEP)
+            raise NotRead(TOO_DEEP)
         entries = {_utf8(entry.name): entry for entry in os.scandir(disk)}
-    except (OSError, Refused) as error:
+    except (OSError, NotRead) as error:
         folder.files.append(File(folder.name, folder.path, disk, problem=cause(error)))
         return ""
     if depth and names.is_our_package(folder.name, entries):
@@ -110,7 +110,7 @@ def _utf8(name: str) -> str:
 def open_plain(disk: Path) -> BinaryIO:
     """Open a regular file. Anything else is refused without waiting on it."""
     if not stat.S_ISREG(disk.lstat().st_mode):
-        raise Refused(_NOT_A_FILE)
+        raise NotRead(_NOT_A_FILE)
     return disk.open("rb")
 
 

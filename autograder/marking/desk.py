@@ -11,7 +11,7 @@ from autograder.errors import UserError
 from autograder.grading import batch, job
 from autograder.marking import after_kill, holds
 from autograder.marking.piles import Response
-from autograder.marking.turns import Turns
+from autograder.marking.turns import FolderTurns
 from autograder.marking.view import View
 from autograder.marks import adjustments, choosing
 from autograder.marks.adjustments import Adjustment, Given
@@ -36,7 +36,7 @@ class Desk:
     view: View
 
     def __init__(self, results: Path, assignment: str | None, trust: bool = False) -> None:
-        self.turns, self.trust = Turns(results, assignment), trust
+        self.turns, self.trust = FolderTurns(results, assignment), trust
         self._read_from: Publisher | None = None
         self._scores: dict[tuple[str, bool], str] = {}
         self._due: float | None = None  # when the pages are to be written

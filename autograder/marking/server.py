@@ -55,7 +55,7 @@ class Server:
         routes: list = [
             (r"/(|question|student|history)", Page),
             (r"/document", Document),
-            (r"/api/(\w+)", Call),
+            (r"/api/(\w+)", ApiCall),
             (r"/static/(common|question|settle)\.js", Script),
         ]
         app = web.Application(routes, server=self, log_function=lambda handler: None)
@@ -201,7 +201,7 @@ class Asked(msgspec.Struct, forbid_unknown_fields=True):
     divide: bool = False
 
 
-class Call(Guarded):
+class ApiCall(Guarded):
     async def post(self, name: str) -> None:
         asked = msgspec.json.decode(self.request.body, type=Asked)
         reply = await self._read(name, asked) or await self._decide(name, asked)

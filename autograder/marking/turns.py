@@ -14,7 +14,7 @@ from autograder.publishing import Publisher
 _State = list[tuple[int, int, int] | None]
 
 
-class Turns:
+class FolderTurns:
     def __init__(self, results: Path, assignment: str | None) -> None:
         self.results, self.assignment = results, assignment
         self._publisher: Publisher | None = None

@@ -24,7 +24,7 @@ OURS = ("grades.csv", "report.html", "students", "history", "cases", "similar", 
 
 
 @dataclass
-class Record:
+class FolderRecord:
     assignment: str
     course: str = ""  # its path from here
     seed: int | None = None  # of a run with --seed
@@ -50,7 +50,7 @@ class ResultsFolder:
         self.results = {result.student: result for result in results}
         ledgers = [Ledger.read(f.parent) for f in sorted(path.glob(f"students/*/{attempts.NAME}"))]
         self.ledgers = {ledger.student: ledger for ledger in ledgers}
-        self.record = self.record_of(path) or Record("")
+        self.record = self.record_of(path) or FolderRecord("")
         if not (assignment or self.results or self.ledgers):
             raise no_results(path)
         if assignment and not (self.results or self.ledgers):
@@ -66,12 +66,12 @@ class ResultsFolder:
             )
 
     @staticmethod
-    def record_of(path: Path) -> Record | None:
+    def record_of(path: Path) -> FolderRecord | None:
         """What a folder is for, without opening it."""
         if (path / RECORD).exists():
-            return records.read(path / RECORD, Record, FORMAT, "Delete it and grade again.")
+            return records.read(path / RECORD, FolderRecord, FORMAT, "Delete it and grade again.")
         for file in path.glob("students/*/result.json"):
-            return Record(Result.read(file).assignment, format=1)
+            return FolderRecord(Result.read(file).assignment, format=1)
         return None
 
     @staticmethod

@@ -12,7 +12,7 @@ from autograder.marks.folder import ResultsFolder
 from autograder.marks.remedies import choosing
 
 
-class Submission(Protocol):
+class Receivable(Protocol):
     @property
     def student(self) -> str: ...
 
@@ -30,7 +30,7 @@ class Received:
 
 
 def receive(
-    folder: ResultsFolder, submissions: Iterable[Submission], take_best: bool = False
+    folder: ResultsFolder, submissions: Iterable[Receivable], take_best: bool = False
 ) -> Received:
     identities = {student: result.identity for student, result in folder.results.items()}
     identities |= {student: ledger.identity for student, ledger in folder.ledgers.items()}

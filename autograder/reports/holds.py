@@ -15,7 +15,7 @@ MOST_FILES = 3  # that are named for one attempt
 
 
 @dataclass
-class Step:
+class Remedy:
     command: str
     attempt: str = ""  # what it would choose, where there is a choice
 
@@ -26,7 +26,7 @@ class Matter:
 
     students: list[str]
     detail: str
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Remedy] = field(default_factory=list)
 
 
 def matters(students: Class) -> dict[Cause, list[Matter]]:
@@ -61,25 +61,25 @@ def _told(held: list[tuple[Standing, Hold]], everyone: Class) -> list[Matter]:
         return [Matter(students, hold.question)]
     if hold.cause is Cause.SOLUTIONS_FAIL:
         tests = list(dict.fromkeys(each.question for _, each in held))
-        steps = [*map(Step, remedies.accepting(tests, results).split("\n"))]
+        steps = [*map(Remedy, remedies.accepting(tests, results).split("\n"))]
         return [Matter(students, f"{', '.join(tests)}: {hold.reason}", steps)]
     if hold.cause.is_shared or hold.cause is Cause.ERROR:
         return [Matter(students, hold.detail, _steps(hold, standing, everyone))]
     if hold.lacks and len(held) > FEW:
-        step = Step(remedies.installing(hold.lacks, results))
+        step = Remedy(remedies.installing(hold.lacks, results))
         return [Matter(students, f"the work needs {hold.lacks}", [step])]
     if len(students) > FEW:
         detail = hold.detail
         if any(other.detail != detail for _, other in held):
             detail = f"for example, {standing.student}: {detail}"
-        return [Matter(students, detail, [Step(remedies.marking(results))])]
+        return [Matter(students, detail, [Remedy(remedies.marking(results))])]
     return [Matter([s.student], h.detail, _steps(h, s, everyone)) for s, h in held]
 
 
-def _steps(hold: Hold, standing: Standing, everyone: Class) -> list[Step]:
+def _steps(hold: Hold, standing: Standing, everyone: Class) -> list[Remedy]:
     if hold.question or hold.cause not in (Cause.SEVERAL_ATTEMPTS, Cause.PARTNERS):
-        return [*map(Step, remedies.remedy(hold, standing, everyone.folder).split("\n"))]
-    return [Step(remedies.choosing(path), _described(path, standing)) for path in standing.rivals]
+        return [*map(Remedy, remedies.remedy(hold, standing, everyone.folder).split("\n"))]
+    return [Remedy(remedies.choosing(path), _described(path, standing)) for path in standing.rivals]
 
 
 def _described(attempt: Path, standing: Standing) -> str:

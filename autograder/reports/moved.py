@@ -15,24 +15,24 @@ _PART = re.compile(r"(?:^|, )(.+?) \S+ -> [^\s,]+")
 
 
 @dataclass
-class Change:
+class Moves:
     summary: str
     moves: list[str] = field(default_factory=list)  # each student's, if it sums up several
 
 
-def changes(moves: Iterable[str]) -> list[Change]:
+def changes(moves: Iterable[str]) -> list[Moves]:
     by_reason, found = defaultdict(list), []
     for line in moves:
         if move := _MOVE.fullmatch(line):
             by_reason[move["why"]].append(move)
         else:
-            found.append(Change(line))
+            found.append(Moves(line))
     for why, alike in by_reason.items():
         if len(alike) <= FEW:
-            found += [Change(move[0]) for move in alike]
+            found += [Moves(move[0]) for move in alike]
         else:
             lines = [move[0].removesuffix(f", as {why}") for move in alike]
-            found.insert(0, Change(_summary(why, alike), lines))
+            found.insert(0, Moves(_summary(why, alike), lines))
     return found
 
 

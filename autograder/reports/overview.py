@@ -12,7 +12,7 @@ NOT_STARTED = "not started"
 
 
 @dataclass
-class Group:
+class LikeFailures:
     """The answers to one exercise that go wrong in one way."""
 
     students: list[str] = field(default_factory=list)
@@ -66,9 +66,9 @@ def outcomes(results: list[Result]) -> dict[str, Counter[str]]:
     return counts
 
 
-def groups(results: list[Result], named: bool) -> list[Group]:
+def groups(results: list[Result], named: bool) -> list[LikeFailures]:
     """The named mistakes, or else the other failures by behaviour. The commonest come first."""
-    found: dict[tuple[str, str], Group] = defaultdict(Group)
+    found: dict[tuple[str, str], LikeFailures] = defaultdict(LikeFailures)
     for result in results:
         for verdict in result.exercises:
             if verdict.status == "failed" and bool(verdict.mistake) == named:

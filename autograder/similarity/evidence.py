@@ -24,7 +24,7 @@ LISTED = 300  # pairs
 
 
 @dataclass
-class Mistake:
+class SharedMistake:
     """One that both have made."""
 
     question: str
@@ -33,7 +33,7 @@ class Mistake:
 
 
 @dataclass
-class Evidence:
+class SimilarPair:
     first: str
     second: str
     share: float | None  # None where an earlier release measured it in another way
@@ -42,7 +42,7 @@ class Evidence:
     count: int = 0  # of the passages that are rare
     # These two are kept only in the pair's page.
     passages: list[Passage] = field(default_factory=list)
-    mistakes: list[Mistake] = field(default_factory=list)
+    mistakes: list[SharedMistake] = field(default_factory=list)
 
     @property
     def page(self) -> str:
@@ -55,7 +55,7 @@ class Evidence:
 class Similar:
     made_from: str = ""
     count: int = 0
-    listed: list[Evidence] = field(default_factory=list)
+    listed: list[SimilarPair] = field(default_factory=list)
     compared: int = 0  # works
     is_new: bool = False  # then the pairs have their passages, and their pages are to be written
 
@@ -94,12 +94,12 @@ def similar(folder: ResultsFolder, assignment: Assignment | None, students: Clas
         first, second = by_name[pair.first], by_name[pair.second]
         shared = passages.of(pair, first, second, given, most_others)
         mistakes = [
-            Mistake(verdict.name, verdict.problem.partition("\n")[0], made_by[key] - 2)
+            SharedMistake(verdict.name, verdict.problem.partition("\n")[0], made_by[key] - 2)
             for key, verdict in failed.get(pair.first, {}).items()
             if key in failed.get(pair.second, {})
         ]
         counts = pair.comments, pair.failures, sum(passage.is_rare for passage in shared)
-        listed.append(Evidence(pair.first, pair.second, pair.share, *counts, shared, mistakes))
+        listed.append(SimilarPair(pair.first, pair.second, pair.share, *counts, shared, mistakes))
     return Similar(made_from, len(found), listed, len(everyone), is_new=True)
 
 

@@ -21,7 +21,7 @@ def migrate(path: Path) -> None:
         if not result.assignment:
             _migrate(student, result)
     if found := list(results.values()):
-        record = folder.Record(found[0].assignment, seed=_own_seed(path, found), format=1)
+        record = folder.FolderRecord(found[0].assignment, seed=_own_seed(path, found), format=1)
         records.write(path / folder.RECORD, record, record.format)
 
 

@@ -21,7 +21,7 @@ from traitlets.config import Config
 from autograder import files
 from autograder.errors import UserError
 from autograder.intake import Identity
-from autograder.intake.tree import Refused, open_plain
+from autograder.intake.tree import NotRead, open_plain
 from autograder.nbgrader import find_alembic, settings
 from autograder.nbgrader.stock import config as configuration
 
@@ -134,7 +134,7 @@ class Book:
     def receipt(self, student: str, assignment: str, name: str) -> bytes:
         """One of the small files that nbgrader's exchange adds to a submission."""
         path = self.folder("submitted", student, assignment) / name
-        with suppress(OSError, Refused), open_plain(path) as file:
+        with suppress(OSError, NotRead), open_plain(path) as file:
             return file.read(1000)
         return b""
 
