@@ -42,17 +42,14 @@ def choose(
     unread = {name: reading.problem for name, reading in readings.items() if reading.problem}
     problems = unread | attempt.refused
     copies, ours = {}, [handout for handout in handouts if handout.assignment == assignment]
-    for handout in ours:
-        if found := rules.answering(handout, readings):
+    for handout, found in _answering(ours, readings).items():
+        if found:
             found = rules.candidates(found, handout, readings)
             if not (take_best or rules.are_copies(found, handout, attempt.files)):
                 raise Ambiguous(
                     f"{len(found)} files answer {handout.notebook}, and nothing says whose they "
                     f"are or which counts: {_listed(found)}"
                 )
-            copies[handout.notebook] = _copies(found, attempt, readings)
-    for handout in ours:
-        if handout.notebook not in copies and (found := _namesakes(handout, readings, copies)):
             copies[handout.notebook] = _copies(found, attempt, readings)
     graded = [copy.name for group in copies.values() for copy in group]
     if not graded:
@@ -84,15 +81,20 @@ def _read(attempt: Attempt, handouts: Sequence[Handout]) -> Readings:
     return readings
 
 
-def _namesakes(handout: Handout, readings: Readings, taken: dict[str, list[Copy]]) -> list[str]:
-    """Files left over that have its name. After an edit, another notebook may be more like them."""
-    graded = {copy.name for group in taken.values() for copy in group}
-    return [
-        name
-        for name, reading in readings.items()
-        if name not in graded and reading.answers(handout.assignment)
-        if names.is_notebook(name) and names.original(name) == handout.notebook.casefold()
-    ]
+def _answering(handouts: list[Handout], readings: Readings) -> dict[Handout, list[str]]:
+    """The files for each of one assignment's notebooks.
+
+    After an edit to the source, two files may both be most like one notebook. The one that is
+    named for a notebook with no file then goes to that.
+    """
+    found = {handout: rules.answering(handout, readings) for handout in handouts}
+    unanswered = {h.notebook.casefold(): h for h in handouts if not found[h]}
+    for files in [files for files in found.values() if len(files) > 1]:
+        misplaced = [name for name in files if names.original(name) in unanswered]
+        for name in misplaced if misplaced != files else []:
+            files.remove(name)
+            found[unanswered[names.original(name)]].append(name)
+    return found
 
 
 def _may_be_the_work(name: str, handouts: Sequence[Handout]) -> bool:
