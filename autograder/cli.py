@@ -110,10 +110,8 @@ def new(name: str, like: str | None) -> None:
     from autograder.release import scaffold
 
     scaffold.new(_course(required=True), name, like)
-    click.echo(
-        f"Made source/{name}, solutions/{name} and checks/{name}.\n"
-        f"Next: edit them, then run: boostlab release {name}"
-    )
+    made = f"source/{name}, solutions/{name} and checks/{name}" if like else f"source/{name}"
+    click.echo(f"Made {made}.\nNext: make your edits, then run: boostlab release {name}")
 
 
 @main.command()

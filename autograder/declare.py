@@ -1,6 +1,5 @@
 """The words in which an exercise file is written. See docs/exercises.md."""
 
-import textwrap
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -32,6 +31,7 @@ class Check:
 
 class Mistake:
     """A wrong function's body, which may call earlier exercises, or a class's wrong methods.
+    In place of a body, it may be the wrong function or class itself.
     Further bodies are other ways of making the same mistake, and get the same name and hint.
     With no body, it says what a finding of the same id keeps, such as a rule's symptom."""
 
@@ -39,19 +39,16 @@ class Mistake:
         self,
         id: str,
         hint: str = "",
-        *bodies: str,
+        *bodies: str | Callable,
         keeps: float | None = None,  # its share of the points. By default, the checks decide
         fails: Check | None = None,  # an answer that fails this check first gets the hint too
         group: str = "",  # of the report, which a pasted entry must fail like
+        raises: bool = False,  # it shows as an error, and gives no wrong result
     ) -> None:
         if keeps is not None and not (isinstance(keeps, int | float) and 0 <= keeps < 1):
             raise ValueError(f"{id} keeps {keeps!r}, but a share is a number from 0 to below 1")
         self.id, self.hint, self.bodies = id, hint, bodies
-        self.keeps, self.fails, self.group = keeps, fails, group
-
-    def sources(self, head: str) -> list[str]:
-        bodies = [textwrap.indent(textwrap.dedent(body).strip(), "    ") for body in self.bodies]
-        return [f"{head}\n{body}\n" for body in bodies]
+        self.keeps, self.fails, self.group, self.raises = keeps, fails, group, raises
 
 
 def require(condition: Any) -> None:

@@ -24,6 +24,16 @@ ONE_ROUND = """
         def predict(self, x):
             return assign(x, self.centres)
 """
+MISTAKES = """
+from autograder.declare import Mistake
+
+ONE_ROUND = '''
+    def fit(self, x):
+        self.centres = move_centres(x, assign(x, self.centres), self.centres)
+        return self
+'''
+MISTAKES = [Mistake("one-round", "Is `return` inside the loop?", ONE_ROUND, keeps=0.25)]
+"""
 READS_THE_DATA = """
     def spread(x, centres):
         assert len(np.loadtxt("points.csv", delimiter=",")) == len(customers)
@@ -43,6 +53,7 @@ def verdicts(root, student, out="results"):
 def both(released_short_course, tmp_path_factory):
     root = shutil.copytree(released_short_course, tmp_path_factory.mktemp("both") / "course")
     here(root, "new", "groups")
+    files.write(root / "checks/groups/KMeans.py", MISTAKES)
     here(root, "release", "groups")
     return root
 
@@ -63,7 +74,7 @@ def test_the_template_is_graded_with_no_code_of_its_own(root):
     assert finals(root / "results")["blank"] == 13
     wrong = verdicts(root, "once")["KMeans"]
     assert wrong["mistake"] == "one-round"
-    assert wrong["example"]["call"].startswith("def centres_after(KMeans")
+    assert wrong["example"]["call"].startswith("def fit_then_predict(KMeans")
     assert not list((root / "source/groups").rglob("*.py"))
 
 

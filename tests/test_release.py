@@ -172,7 +172,8 @@ def test_leaks_are_found_in_other_forms(tmp_path):
 
 
 def test_another_assignment_s_solution_module_is_a_leak_too():
-    module = (ROOT / "template/solutions/kmeans/clusters.py").read_bytes()
+    module = (ROOT / "solutions/adaboost/weak.py").read_bytes()
+    module = module[: module.index(b"BEGIN SOLUTION")] + b"BEGIN SOLUTION"
     with pytest.raises(UserError, match="perhaps another assignment's"):
         leaks.check(LAB, {"helpers.py": module})
 

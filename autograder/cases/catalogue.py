@@ -3,7 +3,6 @@
 import importlib
 import inspect
 import re
-import textwrap
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -14,15 +13,17 @@ from typing import Any, NamedTuple
 from hypothesis.errors import UnsatisfiedAssumption
 
 from autograder.assignment import Assignment
-from autograder.cases import derived, rounding
+from autograder.cases import derived, portable, rounding
 from autograder.cases.inline import Inline
 from autograder.declare import Check, Mistake
 from autograder.errors import UserError
+from autograder.notebook.checks import names_in
 from boostlab import calls, examples, loading
 from boostlab.authoring import flaws
 from boostlab.cases import Case, call_input
 from boostlab.clock import Clock
 from boostlab.diagnosis import UNSTEADY, same
+from boostlab.program import compiled
 from boostlab.rules import AsReference, Fault, Rule
 from boostlab.rules.base import numbers
 from boostlab.values import Driver, Refused, pack, unpack
@@ -64,7 +65,7 @@ class Exercise:
     def __init__(self, assignment: Assignment, name: str) -> None:
         self.assignment, self.name, self.path = assignment, name, assignment.checks / f"{name}.py"
         self.rounding = rounding.Rounding()
-        self.reference = self._solutions(lambda source: source)
+        self.reference = self._solutions(lambda source: compiled("<string>", 1, source))
         self.disturbed = self._solutions(rounding.compiled)
         self.outcomes: dict[str, calls.Outcome] = {}  # the reference's, by input
         self.runs: dict[tuple, _Run] = {}  # of other answers
@@ -77,7 +78,7 @@ class Exercise:
         try:
             module = self._module(name)
             self.checks: list[Check] = self._inline(module) if self.is_inline else [*module.CHECKS]
-            self.drivers = [_driver(check) for check in self.checks]
+            self.drivers = [self._driver(check) for check in self.checks]
             self.mistakes: list[Mistake] = list(getattr(module, "MISTAKES", []))
             called = [] if name in assignment.solution_modules.answers else assignment.steps(name)
             functions = [step for step in called if inspect.isfunction(self.reference[step])]
@@ -110,6 +111,18 @@ class Exercise:
             )
         return [Inline(self.assignment, self.assignment.inline[self.name]).check(self.reference)]
 
+    def _driver(self, check: Check) -> Driver | None:
+        """One from a file comes with those of the notebooks' imports that it uses."""
+        if not callable(check.driver):
+            return check.driver
+        source = portable.definition(check.driver)
+        if not source.startswith("def "):
+            raise TypeError(f'the driver of "{check.statement}" must be a plain `def` or a lambda')
+        used, notebooks = names_in(source) - {"np"}, self.assignment.notebooks.values()
+        found = [s for each in notebooks for s in each.program.statements if s.kind == "import"]
+        imports = dict.fromkeys(each.source for each in found if each.sets & used)
+        return Driver("\n".join([*imports, source]))
+
     def _solutions(self, prepare: Callable) -> dict[str, Any]:
         namespace: dict[str, Any] = {"__name__": "__main__", rounding.NAME: self.rounding}
         namespace |= calls.NOTEBOOK_NAMES
@@ -131,10 +144,15 @@ class Exercise:
     @cached_property
     def forms(self) -> list[Form]:
         """A wrong body replaces a function's own. Wrong methods follow a class's own."""
-        head = f"def {self.name}({', '.join(self.params)}):"
-        if inspect.isclass(self.reference[self.name]):
-            head = self.assignment.solution(self.name)
-        return [self._form(m, source) for m in self.mistakes for source in m.sources(head)]
+        head, found = portable.head_of(self.assignment.solution(self.name)), []
+        for mistake in self.mistakes:
+            try:
+                sources = portable.of_mistake(mistake, self.name, head)
+            except (TypeError, OSError) as error:
+                problem = f"In {self.path}, the mistake {mistake.id} cannot be used: {error}"
+                raise UserError(problem) from None
+            found += [self._form(mistake, source) for source in sources]
+        return found
 
     @cached_property
     def derived_forms(self) -> list[Form]:
@@ -311,12 +329,3 @@ def _is_numbers(result: Any) -> bool:
     except Fault:
         return False
     return True
-
-
-def _driver(check: Check) -> Driver | None:
-    if not callable(check.driver):
-        return check.driver
-    source = textwrap.dedent(inspect.getsource(check.driver))
-    if not source.startswith("def "):
-        raise TypeError(f'the driver of "{check.statement}" must be a plain `def`')
-    return Driver(source)

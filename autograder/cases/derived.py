@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.assignment import Assignment
+from autograder.cases import portable
 from autograder.declare import Mistake
 
 
@@ -22,13 +23,14 @@ def derive(
     for callers in _ways_to_call(assignment, name, step):
         solutions = [assignment.solution(caller) for caller in callers]
         for mistake in mistakes:
-            for source in mistake.sources(head):
+            for source in portable.of_mistake(mistake, step, head):
                 yield Derivation(step, mistake, (source, *solutions))
 
 
 def _given_lines(solution: str) -> str:
     """What the stub holds already, such as a conversion that later exercises rely on."""
-    return re.split(r"\n *### BEGIN SOLUTION", solution)[0]
+    given, *written = re.split(r"\n    ### BEGIN SOLUTION", solution)
+    return given if written else portable.head_of(solution)
 
 
 def _ways_to_call(assignment: Assignment, name: str, step: str) -> list[list[str]]:

@@ -15,6 +15,7 @@ from autograder.notebook.checks import names_in
 from autograder.notebook.source import Question
 from boostlab.authoring import draws
 from boostlab.calls import Silence
+from boostlab.program import compiled
 from boostlab.values import Driver
 
 STATEMENT = "Gives the same results as the solution"
@@ -49,7 +50,7 @@ class Inline:
         try:
             with redirect_stdout(Silence()):
                 for index in needed:
-                    exec(self.notebook.program.statements[index].source, namespace)
+                    exec(compiled(*self.notebook.program.step(index)), namespace)
                 draw = eval(self.call.inputs, namespace)
         except Exception as error:
             raise UserError(f"{self.where} cannot use its `inputs`: {error!r}") from None

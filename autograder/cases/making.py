@@ -5,7 +5,7 @@ from functools import cached_property
 
 from autograder import files
 from autograder.assignment import Assignment
-from autograder.cases import catalogue, conflicts, evidence, generate, pasted, store
+from autograder.cases import catalogue, conflicts, crashing, evidence, generate, pasted, store
 from autograder.cases.fingerprints import Fingerprints
 from autograder.cases.store import Input, Stored, Target
 from autograder.errors import UserError
@@ -46,6 +46,7 @@ class Maker:
         else:
             cases = generate.draw(self.exercise, str(target.seed), self.smallest, kept)
         self.exercise.require_variety(cases)
+        crashing.check(self.exercise, cases, self.hidden)
         is_new = not (kept and self._has_same(stored, "solutions"))
         if self.compare and is_new and (found := conflicts.find(self.exercise, cases)):
             return found

@@ -1,11 +1,15 @@
 """Round as another processor might, to find the cases on which the last bits decide."""
 
+import __future__
+
 import ast
 from functools import cache
 from types import CodeType
 from typing import Any
 
 import numpy as np
+
+from boostlab.statements import needs_annotations
 
 NAME = "_rounded_"  # of the Rounding in the namespace of compiled code
 STEP = 1e-14
@@ -63,4 +67,5 @@ class _Wrapper(ast.NodeTransformer):
 def compiled(source: str) -> CodeType:
     """With each inexact result passed through the Rounding."""
     tree = ast.fix_missing_locations(_Wrapper().visit(ast.parse(source)))
-    return compile(tree, "<string>", "exec")
+    flags = 0 if needs_annotations(source) else __future__.annotations.compiler_flag
+    return compile(tree, "<string>", "exec", flags)

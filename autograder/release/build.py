@@ -18,7 +18,7 @@ from autograder.assignment import Assignment
 from autograder.cases import prepared, refresh, store
 from autograder.cases.store import Target
 from autograder.errors import UserError
-from autograder.release import leaks, notebook, proof, standalone
+from autograder.release import inline, leaks, notebook, proof, standalone
 from autograder.sandbox import preloading
 from boostlab import lab
 
@@ -63,6 +63,7 @@ def _aside(assignment: Assignment) -> list[Path]:
 def _release(assignment: Assignment, check_only: bool) -> Release:
     """A plain assignment is released as nbgrader would release it, so a failed proof is a note."""
     assignment.require_python()
+    inline.require_questions(assignment)
     sources = {name: copy.deepcopy(each.content) for name, each in assignment.notebooks.items()}
     for name, source in sources.items():
         notebook.fill_answers(assignment, name, source)
@@ -142,7 +143,7 @@ def _make_cases(assignment: Assignment, stage: Assignment) -> None:
     targets = [Target(seed, old[seed], new[seed]) for seed in old]
     found, lines = refresh.refresh(assignment, targets, compare=True), []
     for name in assignment.exercises:
-        if name in found.problems:
+        if name in found.problems and found.problems[name] not in lines:
             lines.append(found.problems[name])
         if name in found.conflicts:
             lines.append(f"In {assignment.checks / name}.py:")
@@ -169,6 +170,10 @@ def _build(assignment: Assignment, stage: Assignment, sources: dict[str, dict]) 
     shutil.rmtree(stage.release, ignore_errors=True)
     strip.generate(stage, assignment.root)
     if any(each.uses_kit for each in assignment.notebooks.values()):
+        inline.require_released_code(stage)
+        for path in stage.release.glob("*.ipynb"):
+            notebook.let_run_all_go_on(content := json.loads(path.read_bytes()))
+            files.write(path, notebook.to_json(content))
         _add_package(assignment, stage)
         standalone.pack_into_notebooks(stage.release)
     return files.contents(stage.release)
@@ -192,12 +197,16 @@ def _summary(assignment: Assignment, stage: Assignment) -> dict:
     notebooks = {}
     for each in assignment.notebooks.values():
         points = {question.name: question.points for question in each.questions if question.checked}
-        other = sum(question.points for question in each.questions if not question.checked)
+        titles, unchecked = (
+            notebook.titles(each.content),
+            [q for q in each.questions if not q.checked],
+        )
+        others = [lab.Other(titles[q.index] or q.grade_id, q.points, q.by_hand) for q in unchecked]
         numbers = notebook.answer_numbers(stage.notebooks[each.name].content)
         by_cell = assignment.functions_by_cell(each).items()
         answers = {name: numbers[id] for id, names in by_cell for name in names}
         notebooks[each.path.name] = lab.Notebook(
-            points, other, each.demonstrations, each.setup, answers
+            points, others, each.demonstrations, each.setup, answers
         )
     libraries = {name.partition(".")[0] for name in preloading.imported_by(assignment)}
     return asdict(lab.Lab(notebooks, assignment.limits.seconds, sorted(libraries)))
@@ -212,7 +221,20 @@ def _read(path: Path) -> bytes | None:
 
 
 def _is_stale(assignment: Assignment, released: dict[str, bytes]) -> bool:
-    return released != files.contents(assignment.release) or released != _unzipped(assignment)
+    has_stale_zip = _handed_out(assignment, released) != _unzipped(assignment)
+    return has_stale_zip or released != files.contents(assignment.release)
+
+
+def _handed_out(assignment: Assignment, released: dict[str, bytes]) -> dict[str, bytes]:
+    """The files that nbgrader's exchange would give to students."""
+    allows = assignment.autograding.is_handed_out
+    kept = {name: data for name, data in released.items() if allows(name, len(data))}
+    if lost := [name for name in released if name.startswith("boostlab/") and name not in kept]:
+        raise UserError(
+            f"Students need {lost[0]} for their checks, but nbgrader's CourseDirectory.include or "
+            "max_file_size leaves it out. Change that setting."
+        )
+    return kept
 
 
 def _unzipped(assignment: Assignment) -> dict[str, bytes]:
@@ -231,5 +253,6 @@ def _swap(assignment: Assignment, released: dict[str, bytes]) -> None:
         folder.rename(old)
     new.rename(folder)
     shutil.rmtree(old, ignore_errors=True)
-    entries = {f"{assignment.name}/{name}": data for name, data in released.items()}
+    handed_out = _handed_out(assignment, released).items()
+    entries = {f"{assignment.name}/{name}": data for name, data in handed_out}
     files.write(archive(assignment), files.zipped(entries, compress=False))

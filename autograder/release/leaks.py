@@ -19,12 +19,16 @@ _START = re.compile(r"^\s*(?:return |[\w, ]+ = )")
 
 
 def check(assignment: Assignment, released: dict[str, bytes]) -> None:
-    lines, kit = _telling_lines(assignment), files.contents(Path(boostlab.__file__).parent)
+    kit, every_line = files.contents(Path(boostlab.__file__).parent), _telling_lines(assignment)
+    checked = "\n".join(map(assignment.solution, assignment.exercises))
+    has_modules = bool(assignment.solution_modules.answers)
     for name, data in released.items():
         if kit.get(name.removeprefix("boostlab/")) == data:
             continue  # any likeness to a solution is chance
-        if assignment.is_plain and name.removesuffix(".ipynb") in assignment.notebooks:
-            continue  # what its author put outside the markers is meant to be seen
+        lines = every_line
+        if name.removesuffix(".ipynb") in assignment.notebooks and not has_modules:
+            # Of a plain question, what its author put outside the markers is meant to be seen.
+            lines = {short: line for short, line in every_line.items() if line in checked}
         for text in _readings(data):
             if leaked := next((line for short, line in lines.items() if short in text), None):
                 raise UserError(
@@ -46,8 +50,8 @@ def _telling_lines(assignment: Assignment) -> dict[str, str]:
     """Of the answer cells, and of solutions that have no cell. A read-only cell gives one away."""
     cells = [pair for notebook in assignment.notebooks.values() for pair in notebook.cells]
     code = [cell.source for cell, about in cells if cell.kind == "code" and about.get("solution")]
-    ids = {about.get("grade_id") for _, about in cells}
-    code += [assignment.solution(name) for name in assignment.solutions.answers if name not in ids]
+    ids, in_modules = {cell.grade_id for cell, _ in cells}, assignment.solution_modules.answers
+    code += [assignment.solution(name) for name in in_modules if name not in ids]
     given = _squeezed(_SOLUTION.sub("", "\n".join(code)))
     lines = "\n".join(_SOLUTION.findall("\n".join(code))).split("\n")
     by_form = {_squeezed(_START.sub("", line.partition("#")[0])): line.strip() for line in lines}

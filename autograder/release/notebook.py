@@ -10,8 +10,11 @@ from html import escape
 from autograder import files
 from autograder.assignment import Assignment
 from autograder.errors import UserError
+from boostlab.statements import Statement, statements
 
 NOTE = "boostlab"  # the key of our cell metadata
+MAY_FAIL = "raises-exception"
+_ANY_HEADING = re.compile(r"(?m)^#+ (.+)")
 _HEADING = re.compile(r"(?m)^(#+ Exercise )(\d+)")
 
 
@@ -51,6 +54,30 @@ def number_exercises(notebooks: Iterable[dict]) -> None:
     numbered = [cell for cell in cells if cell["metadata"].get(NOTE, {}).get("numbered")]
     for number, cell in enumerate(numbered, 1):
         cell["source"] = _HEADING.sub(rf"\g<1>{number}", text(cell)).splitlines(keepends=True)
+
+
+def let_run_all_go_on(notebook: dict) -> None:
+    """Unwritten answers give errors, and Jupyter stops at one unless its cell has this tag."""
+    is_answer = [c["metadata"].get("nbgrader", {}).get("solution") for c in notebook["cells"]]
+    for index, cell in enumerate(notebook["cells"]):
+        code = statements(text(cell)) if cell["cell_type"] == "code" else []
+        if any(is_answer[: index + 1]) and any(_may_fail(each) for each in code):
+            tags = cell["metadata"].setdefault("tags", [])
+            tags += [] if MAY_FAIL in tags else [MAY_FAIL]
+
+
+def _may_fail(statement: Statement) -> bool:
+    return statement.kind != "def" or statement.source.startswith("@")
+
+
+def titles(notebook: dict) -> list[str]:
+    """For each cell, the last heading so far."""
+    found, title = [], ""
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "markdown" and (headings := _ANY_HEADING.findall(text(cell))):
+            title = headings[-1].strip()
+        found.append(title)
+    return found
 
 
 def answer_numbers(notebook: dict) -> dict[str, int]:

@@ -6,9 +6,11 @@ import shutil
 from pathlib import Path
 
 from autograder import files, settings
-from autograder.assignment import PARTS, Assignment
+from autograder.assignment import Assignment
 from autograder.course import BUILT_IN, CONFIG, Course, root_above
 from autograder.errors import UserError
+from autograder.nbgrader.autograding import Autograding
+from autograder.release import proof
 
 WORKFLOW = Path(".github", "workflows", "grade.yml")
 TEMPLATES = Path(__file__).with_name("templates")
@@ -50,13 +52,12 @@ def _hand_over(root: Path) -> None:
     from autograder.nbgrader.stock import config  # nbgrader is slow to import
 
     directory, _ = config.load(root)
-    for step in ("source", "release"):
-        found = Path(directory.format_path(getattr(directory, f"{step}_directory"), ".", "name"))
-        if found.resolve() != (root / step / "name").resolve():
-            raise UserError(
-                f"{root / CONFIG} puts an assignment's {step} in {found.parent}, and boostlab "
-                f"needs it in {root / step}. Move it there, or make that a link to it."
-            )
+    if Path(directory.root).resolve() != root:
+        raise UserError(
+            f"{root / CONFIG} puts the course in {directory.root}. Run `boostlab init` there, "
+            "with a copy of this config."
+        )
+    Autograding.read(root).require_honoured()
     ours = (BUILT_IN / CONFIG).read_text("utf-8")
     theirs = (root / CONFIG).read_bytes() if (root / CONFIG).exists() else b""
     added = "\nc = get_config()  # noqa: F821\n\n" + ours[ours.index("# From here on") :]
@@ -69,6 +70,9 @@ def _taken_over(course: Course) -> list[str]:
         try:
             assignment.require_python()
             ours.append(f"{name} ({assignment.max_score:g} points)")
+            if failures := proof.failed_by_the_solutions(assignment):
+                said.append(f"The solutions of {name} fail here as a student's work:")
+                said += [f"  {line}" for line in [*failures, *proof.IF_THEY_FAIL.splitlines()]]
         except UserError as error:
             said.append(f"Not graded: {error}")
     return [
@@ -85,9 +89,10 @@ def new(course: Course, name: str, like: str | None) -> None:
             f"{name!r} cannot name an assignment. Use up to 60 letters, digits, dots, - and _, "
             "starting with a letter or a digit."
         )
-    for folder in (path for part in PARTS for path in course.root.glob(f"{part}/*")):
-        if folder.name.lower() == name.lower():
-            raise UserError(f"{folder} exists already. Give another name.")
+    for folder in Assignment(course.root, name, course.settings).folders.values():
+        for other in folder.parent.glob("*"):
+            if other.name.lower() == folder.name.lower():
+                raise UserError(f"{other} exists already. Give another name.")
     template = Assignment(BUILT_IN / "template", "kmeans", course.settings)
     _copy(Course(BUILT_IN).assignment(like) if like else template, course.root, name)
 
@@ -95,8 +100,9 @@ def new(course: Course, name: str, like: str | None) -> None:
 def _copy(model: Assignment, root: Path, name: str) -> None:
     """Without its release. A notebook that is named after the assignment follows it."""
     model.copy_to(root, name)
-    shutil.rmtree(root / "release" / name, ignore_errors=True)
-    notebook = root / "source" / name / f"{model.name}.ipynb"
+    made = Assignment(root, name, model.settings)
+    shutil.rmtree(made.release, ignore_errors=True)
+    notebook = made.source / f"{model.name}.ipynb"
     text = re.sub(rf"\b{model.name}(?=\.zip|\.ipynb)", name, notebook.read_text("utf-8"))
     notebook.unlink()
     files.write(notebook.with_stem(name), text)

@@ -251,6 +251,7 @@ MISTAKES = [
         "float-dim",
         hints.FLOAT_DIM,
         loop(predict="np.where(x[:, row[1]] >= row[0], row[2], -row[2])"),
+        raises=True,
     ),
     Mistake(
         "stops-when-error-rises",

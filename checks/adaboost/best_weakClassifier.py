@@ -161,7 +161,9 @@ MISTAKES = [
         keeps=0.25,
     ),
     Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
-    Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
+    Mistake(
+        "float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)"), raises=True
+    ),
     Mistake(
         "one-sign-tried",
         "The winner is the best of only half the candidates. Do you try both signs?",

@@ -127,7 +127,7 @@ MISTAKES = [
         describe(name="feature_names[int(d) - 1]"),
         keeps=0.75,
     ),
-    Mistake("float-dim", hints.FLOAT_DIM, describe(name="feature_names[d]")),
+    Mistake("float-dim", hints.FLOAT_DIM, describe(name="feature_names[d]"), raises=True),
     Mistake(
         "classes-numbered",
         hints.NUMBERED,

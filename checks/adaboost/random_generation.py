@@ -151,5 +151,6 @@ MISTAKES = [
         "An index is past the end of an array. Is the upper end of your range of dimensions "
         "included?",
         draws(dims="rng.integers(x.shape[1] + 1, size=n)"),
+        raises=True,
     ),
 ]

@@ -109,7 +109,9 @@ MISTAKES = [
         SAYS + "return alpha @ says / abs(alpha @ says)",
     ),
     Mistake("strict-threshold", hints.STRICT, INLINE.format("np.where(x[:, int(d)] > t, p, -p)")),
-    Mistake("float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)")),
+    Mistake(
+        "float-dim", hints.FLOAT_DIM, INLINE.format("np.where(x[:, d] >= t, p, -p)"), raises=True
+    ),
     Mistake(
         "first-stump-skipped",
         "The first stump never votes. Does your loop start at 0?",
