@@ -79,7 +79,8 @@ def test_the_template_is_graded_with_no_code_of_its_own(root):
 
 
 def test_the_template_s_audit_is_perfect(both):
-    assert "on every set" in here(both, "audit", "--quick", "--assignment", "groups")
+    said = here(both, "audit", "--quick", "--assignment", "groups")
+    assert "Changes that still get full marks: 0 of" in said
 
 
 def test_results_refuse_another_assignment_s_work(root):

@@ -180,7 +180,9 @@ def _drawn(exercise: Exercise, check: int, count: int, seed: int, scale: str) ->
         raise UserError(f'No input suits "{statement}" of {exercise.name}. {why}')
     texts = sorted(pool, key=lambda text: len(zlib.compress(text.encode())), reverse=True)
     ranked, chosen = [pool[text] for text in texts], list[Case]()
-    for place in dict.fromkeys(np.linspace(0, 0.75 * (len(ranked) - 1), count).round().astype(int)):
+    share = 0.75 if len(ranked) > count else 1  # of few inputs, none can be spared
+    places = np.linspace(0, share * (len(ranked) - 1), count).round().astype(int)
+    for place in dict.fromkeys(places):
         others = (case for case in ranked[place:] if case not in chosen)
         chosen += islice(filter(exercise.is_steady, others), 1)
     return chosen

@@ -14,6 +14,7 @@ from .values import Driver, Whole, pack, size, unpack
 from .values.forms import pack_plain
 
 FORMAT = 3
+RAISED = "!"  # starts the evidence of an error
 
 
 class Check(NamedTuple):
@@ -73,7 +74,7 @@ class Case:
         if outcome.error:
             # The kind of error and the start of its text, less the names and numbers in it.
             words = [word for word in outcome.error.split() if word.rstrip(":,").isalpha()]
-            return Fault(f"Your function {outcome.error}", "!" + " ".join(words[:7]))
+            return Fault(f"Your function {outcome.error}", RAISED + " ".join(words[:7]))
         return self.rule.fault(outcome.value)
 
     def stored(self) -> dict[str, Any]:

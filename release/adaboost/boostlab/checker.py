@@ -10,7 +10,7 @@ from .cases import Case
 from .clock import OUT_OF_TIME, Clock
 from .history import History
 from .lab import lab, public_cases
-from .marking import RAISE_LEFT, Marking, blame_variables
+from .marking import RAISE_LEFT, Marking, blame_variables, not_started
 from .risks import Dependencies
 from .rules import Fault
 from .verdict import Verdict
@@ -95,6 +95,9 @@ class Checker:
         if stuck := [other for other in self.earlier(name) if self.is_stuck(other)]:
             return self._waiting(name, stuck[0])
         verdict = self.trial(name).verdict(points)
+        if method := self._unwritten_method(name):
+            problem = f"`{method}` is not written yet. {not_started(name, points).problem}"
+            return Verdict(name, verdict.score, points, "not started", problem=problem)
         if verdict.status == "not started" and self.has_placeholder(name):
             return self._unfinished(verdict)
         if blockers := self._blockers(name):
@@ -170,6 +173,17 @@ class Checker:
         if self.has_placeholder(name):
             return f"This uses `{name}`, which is not written yet. Write or paste it in its cell."
         return f"This uses `{name}`, which does not pass its own check yet. Fix that first."
+
+    def _unwritten_method(self, name: str) -> str:
+        """That of a class, if its placeholder is all that stops the class."""
+        trial = self.trial(name)
+        if not inspect.isclass(self.answers[name]) or trial.marking.passed:
+            return ""
+        crashes = [each for each in trial.crashes() if isinstance(each.error, NotImplementedError)]
+        if len(crashes) < sum(map(bool, trial.marking.faults)) or not crashes[0].trail:
+            return ""
+        method = crashes[0].trail[-1].function
+        return method if method in vars(self.answers[name]) else ""
 
     def _unfinished(self, verdict: Verdict) -> Verdict:
         origin = self.history.origin(verdict.name)

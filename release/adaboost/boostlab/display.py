@@ -144,7 +144,8 @@ def summary_text(verdicts: list[Verdict], notes: list[str]) -> str:
     return "\n".join([*lines, f"{'Points so far':26}{_total(verdicts)}", *notes])
 
 
-def summary_html(verdicts: list[Verdict], notes: list[str]) -> str:
+def summary_html(verdicts: list[Verdict], notes: list[str], is_whole: bool = True) -> str:
+    """It is green only if these verdicts are the whole notebook's."""
     rows = [[f"{sign(v)} {v.name}", score(v)] for v in verdicts]
     half, failed = (len(rows) + 1) // 2, [v.status == "failed" for v in verdicts]
     tables = ""
@@ -152,7 +153,7 @@ def summary_html(verdicts: list[Verdict], notes: list[str]) -> str:
         marked = [index for index, fails in enumerate(failed[part]) if fails]
         head = ["exercise", "points"]
         tables += _html_table({"head": head, "rows": rows[part], "marked": marked, "more": 0})
-    done = all(verdict.status == "passed" for verdict in verdicts)
+    done = is_whole and all(verdict.status == "passed" for verdict in verdicts)
     status = "passed" if done else ""
     return (
         f'<div class="bl {status}"><div class="bl-head"><span>Points so far</span>'

@@ -1,5 +1,6 @@
 """Lay out a failing case for a person: a call to paste, and the rule's tables and picture."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -68,8 +69,8 @@ def _call(name: str, case: Case, args: list[str]) -> str:
 
 
 def written(args: list) -> str:
-    """Packed arguments, for a message to the author."""
-    text = ", ".join(map(source, unpack(args)))
+    """Packed arguments, for a message to the author. Long numbers are cut short."""
+    text = re.sub(r"(\d\.\d{4})\d+", r"\1", ", ".join(map(source, unpack(args))))
     return f"`{text[:LONGEST]}{'...' if text[LONGEST:] else ''}`"
 
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from .cases import Cases
 from .loading import rule_kinds
@@ -13,10 +14,18 @@ _RELEASED = Path(__file__).parent / "public"
 previewed: list[object] = []  # the answers that `check` has tried for their author
 
 
+class Other(NamedTuple):
+    """A question that `check` does not cover."""
+
+    title: str
+    points: float
+    by_hand: bool
+
+
 @dataclass
 class Notebook:
     points: dict[str, float]  # by exercise, in the notebook's order
-    other_points: float  # of the questions that `check` does not cover
+    others: list[Other]
     demonstrations: list[str]  # the variables that the given cells set
     setup: str
     # Every function that students write, checked or not, with its heading's number, or else 0.
@@ -89,8 +98,14 @@ def _public_folder() -> Path:
 @cache
 def lab() -> Lab:
     stored = json.loads((_public_folder() / "lab.json").read_bytes())
-    notebooks = {name: Notebook(**fields) for name, fields in stored["notebooks"].items()}
+    notebooks = {name: _notebook(fields) for name, fields in stored["notebooks"].items()}
     return Lab(notebooks, stored["seconds"], stored.get("libraries", []))
+
+
+def _notebook(stored: dict) -> Notebook:
+    others = [Other(*each) for each in stored.get("others", [])]
+    answers = stored.get("answers", {})
+    return Notebook(stored["points"], others, stored["demonstrations"], stored["setup"], answers)
 
 
 @cache

@@ -76,8 +76,14 @@ def summary_notes(verdicts: list[Verdict], notebook: Notebook, namespace: dict) 
     if unpassed := [verdict for verdict in verdicts if verdict.status != "passed"]:
         notes.append(_first_step(unpassed[0]))
     notes.append("This is for the cells as you last ran them. The grader tries further inputs.")
-    if notebook.other_points:
-        notes.append(f"Other questions carry {notebook.other_points:g} more points.")
+    for by_hand, how in (
+        (False, "run their tests to see how they stand"),
+        (True, "marked by hand"),
+    ):
+        if others := [each for each in notebook.others if each.by_hand == by_hand]:
+            points = sum(each.points for each in others)
+            titles = "; ".join(dict.fromkeys(each.title for each in others))
+            notes.append(f"Other questions carry {points:g} more points ({how}): {titles}")
     files = " and ".join([*lab().notebooks, *_helpers(namespace)])
     return [*notes, f"To hand in: restart the kernel, run all cells, save, and upload {files}."]
 
