@@ -60,7 +60,10 @@ def summary() -> None:
     notebook, checker = lab().notebook_with(set(namespace)), Checker(namespace, namespace)
     verdicts = [checker.verdict(name) for name in notebook.points]
     notes = summary_notes(verdicts, notebook, namespace)
-    shell.show(display.summary_html(verdicts, notes), display.summary_text(verdicts, notes))
+    is_whole = all(other.by_hand for other in notebook.others)  # a plain test may be failing
+    shell.show(
+        display.summary_html(verdicts, notes, is_whole), display.summary_text(verdicts, notes)
+    )
 
 
 def judge(name: str, answers: dict, namespace: dict) -> Verdict:
