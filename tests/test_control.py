@@ -34,7 +34,7 @@ CELLS = [
     skipped(asserts("on_skipped", 1, "assert False")),
     answer("m", "m = 1"),
     asserts("on_m", 1, "assert m == 1"),
-    asserts("on_absent", 1, "assert m == 2 or {}['absent']"),
+    asserts("on_absent", 1, "assert m == 2, 'absent\\n' + chr(0xD800)"),
     asserts("on_part", 2, "m * 1.0"),
 ]
 BROKEN = {"on_absent": 1, "on_part": 1}
@@ -58,7 +58,7 @@ def graded(judge, *own_cells, **sources):
 def test_the_solutions_errors_are_known(small):
     failures = small.solutions_fail()
     assert failures.keys() == BROKEN.keys()
-    assert "KeyError" in failures["on_absent"]
+    assert "AssertionError: absent" in failures["on_absent"]
     assert "gives only 1 of its points" in failures["on_part"]
 
 

@@ -14,6 +14,7 @@ from autograder.grading.exercises import Exercises
 from autograder.grading.notebook_runs import Baseline, NotebookRuns, Purpose
 from autograder.grading.reference import Reference
 from autograder.grading.runner import NO_STAND_INS, Execution, Runner
+from autograder.intake.names import printable
 from autograder.marks import basis
 from autograder.notebook.alignment import Alignment
 from autograder.notebook.source import Notebook, Question
@@ -175,7 +176,7 @@ def _note_failure(
     baseline: Baseline, question: Question, problem: str, outcomes: Iterable[Outcome]
 ) -> None:
     if question.points:
-        baseline.failures[question.name] = " ".join(f"with the solutions, {problem}".split())
+        baseline.failures[question.name] = printable(f"with the solutions, {problem}")
         if module := next(filter(None, map(lacks.missing_module, outcomes)), ""):
             baseline.lacks[question.name] = module
 
@@ -185,7 +186,8 @@ def _problem(runner: Runner, at: int, score: float) -> str:
     above = {index: _fault(each) for index, each in runner.outcomes.items() if index <= at}
     places = {index: obstacles.place(runner.steps[index]) for index in above}
     fault = above.pop(at) or f"gives only {score:g} of its points"
-    if same := [index for index in above if above[index] == fault]:
+    own = runner.outcomes[at]
+    if same := [index for index in above if above[index] and runner.outcomes[index] == own]:
         return f"{places[same[0]]} {fault}"
     if first := [index for index in above if above[index]][:1]:
         return f"the test {fault}. Before it, {places[first[0]]} {above[first[0]]}"

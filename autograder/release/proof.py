@@ -16,7 +16,6 @@ from autograder.cases import store
 from autograder.errors import UserError
 from autograder.grading.judge import Judge
 from autograder.grading.leftovers import Leftovers
-from autograder.intake.names import printable
 from autograder.nbgrader import accepted
 from autograder.notebook.alignment import Alignment
 from autograder.sandbox import paths
@@ -99,7 +98,7 @@ def failed_by_the_solutions(assignment: Assignment) -> list[str]:
     for name, error in failures.items():
         if name not in settled:
             tests[error].append(name)
-    return [printable(f"{', '.join(names)}: {error}") for error, names in tests.items()]
+    return [f"{', '.join(names)}: {error}" for error, names in tests.items()]
 
 
 def grade_solutions_and_stubs(judge: Judge) -> None:
