@@ -36,6 +36,9 @@ CELLS = [
     asserts("on_m", 1, "assert m == 1"),
     asserts("on_absent", 1, "assert m == 2, 'absent\\n' + chr(0xD800)"),
     asserts("on_part", 2, "m * 1.0"),
+    given("clock", "import time\ndef seconds():\n    return time.perf_counter()"),
+    answer("quick", "def quick():\n    pass"),
+    asserts("on_quick", 1, "start = seconds()\nquick()\nassert seconds() - start < 0.25"),
 ]
 BROKEN = {"on_absent": 1, "on_part": 1}
 
@@ -176,6 +179,16 @@ def test_the_course_s_timeout_counts_and_an_endless_loop_still_ends(tmp_path, ti
     assert verdicts["on_n"].score == 2
     assert verdicts["on_m"].score == 0
     assert bool(verdicts["on_m"].doubt) == is_held
+
+
+def test_a_failed_test_that_reads_a_clock_is_run_again_alone_and_flagged(small, monkeypatch):
+    turns, alone = [], small.sandbox.turns.alone
+    monkeypatch.setattr(small.sandbox.turns, "alone", lambda: turns.append(1) or alone())
+    graded(small, n="n = 4")
+    assert not turns
+    verdict = graded(small, quick="def quick():\n    time.sleep(0.3)")["on_quick"]
+    assert len(turns) == 1
+    assert "reads a clock" in verdict.flag
 
 
 def test_a_check_that_the_solutions_fail_here_is_shared(judge, tmp_path):

@@ -3,6 +3,7 @@
 So that code can neither read a hidden test nor change what `assert` sees.
 """
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,12 +20,21 @@ from boostlab.cells import Cell
 from boostlab.program import Program
 from boostlab.statements import statements
 
+_READS_A_CLOCK = re.compile(
+    r"\b(time|perf_counter|monotonic|process_time|default_timer|timeit|now)(_ns)?\("
+    r"|\btimeit\.\w+\(|%timeit.* -\w*o\b"
+)
+
 
 @dataclass(frozen=True)
 class Test:
     names: list[str]  # what it uses of the student's
     given: list[Step]  # the statements of ours that it needs
     step: Step
+
+    @property
+    def measures_time(self) -> bool:
+        return any(_READS_A_CLOCK.search(step.source) for step in [*self.given, self.step])
 
 
 @lru_cache(maxsize=500)  # it is the same for the whole class

@@ -26,6 +26,8 @@ from boostlab.cases import Cases
 from boostlab.program import Program
 from boostlab.verdict import Verdict
 
+MEASURES_TIME = "the test reads a clock, so a busy machine may have failed it"
+
 
 class Judge:
     def __init__(
@@ -144,4 +146,14 @@ class _Marker:
         return checked if tested.verdict.status == "passed" else tested
 
     def _test(self, question: Question) -> Observed:
-        return replace(self.tests.mark(question, self.failed), runners=self.tests.runs.marked)
+        observed = self.tests.mark(question, self.failed)
+        if self._may_be_too_slow(question, observed):
+            if not self.judge.sandbox.turns.is_alone:
+                raise Stalled  # the other graders may have slowed it
+            observed.verdict.flag = observed.verdict.flag or MEASURES_TIME
+        return replace(observed, runners=self.tests.runs.marked)
+
+    def _may_be_too_slow(self, question: Question, observed: Observed) -> bool:
+        has_crashed = any(each.kind not in ("", "AssertionError") for each in observed.outcomes)
+        is_failed = observed.verdict.status == "failed" and not has_crashed
+        return is_failed and self.tests.confirmer.test_of(question).measures_time
