@@ -215,12 +215,15 @@ def _require_its_gradebook(publisher: Publisher, other: OtherGradebook) -> None:
     if followed.revision:
         followed.require_same(entered, folder.path, problem)
     elif folder.record.has_decisions and not entered:
-        raise following.refusal(folder.path, problem, [])
+        lines = following.listed("These may be lost", results2.decided_marks(folder))
+        raise following.refusal(folder.path, problem, lines)
 
 
 def _change_gradebook(publisher: Publisher, followed: Followed, restore: bool) -> None:
     """What the folder knew of the former one is kept in its history."""
     folder, book = publisher.folder, publisher.book
+    if restore and folder.record.has_decisions and not followed.revision:
+        raise UserError(f"{folder.path} has no copy of the marks to restore. Nothing was changed.")
     if restore and book:
         from autograder.nbgrader.gradebook import restoring
 

@@ -399,10 +399,11 @@ def test_compressed_work_is_not_taken_for_data(tmp_path, name):
         chosen(tmp_path, {"lab1.ipynb": BLANK, name: b"x"})
 
 
-def test_a_notebook_under_its_own_name_counts_though_its_twin_is_more_like_it(tmp_path):
+@pytest.mark.parametrize("others", [[], [replace(TWIN, notebook="lab1")]], ids=["alone", "resit"])
+def test_a_notebook_under_its_own_name_counts_though_its_twin_is_more_like_it(tmp_path, others):
     edited, twin = replace(LAB1, cell_ids=frozenset({"renamed"})), replace(LAB1, notebook="part2")
     files = {"lab1.ipynb": notebook(script(), "split"), "part2.ipynb": WEEK2}
-    copies = chosen(tmp_path, files, [edited, twin]).copies
+    copies = chosen(tmp_path, files, [edited, twin, *others]).copies
     assert [copy.name for copy in copies["lab1"]] == ["lab1.ipynb"]
 
 

@@ -202,6 +202,13 @@ def test_a_time_with_no_zone_holds_only_where_the_penalty_depends_on_it(due):
     assert marks(due) == {"ann": None, "bo": 12}
 
 
+def test_an_early_extension_counts_whatever_the_case_of_the_id(due):
+    set_late(due, "percent_per_day = 10")
+    here(due, "extend", "Cy", "--until", "2027-03-05")
+    grade(due, submit(due, "cy", work(), time="2027-03-04 10:00:00 UTC"))
+    assert marks(due)["cy"] == 12
+
+
 def test_setting_the_zone_says_which_marks_moved(due):
     set_late(due, "percent_per_day = 10", 'timezone = "UTC"')
     assert to_canvas(due, "ann") == {"ann": 12}

@@ -78,7 +78,10 @@ def test_its_marks_rest_on_the_points_that_they_were_given_under(root):
 
 def test_its_gradebook_is_missed_before_it_was_ever_opened(root, empty_gradebook):
     shutil.copy(empty_gradebook, root)
-    assert "is another gradebook" in here(root, *REPORT, code=2)
+    said = here(root, *REPORT, code=2)
+    assert "is another gradebook" in said
+    assert "ann_101: final 10.5, automatic 4" in said
+    assert "no copy of the marks" in here(root, *REPORT, "--restore", code=2)
 
 
 @pytest.fixture

@@ -84,16 +84,16 @@ def _read(attempt: Attempt, handouts: Sequence[Handout]) -> Readings:
 def _answering(handouts: list[Handout], readings: Readings) -> dict[Handout, list[str]]:
     """The files for each of one assignment's notebooks.
 
-    After an edit to the source, two files may both be most like one notebook. The one that is
-    named for a notebook with no file then goes to that.
+    After an edit to the source, a file may be most like another notebook than its own. So a
+    notebook with no file takes the one that has its name, unless another would be left with none.
     """
     found = {handout: rules.answering(handout, readings) for handout in handouts}
-    unanswered = {h.notebook.casefold(): h for h in handouts if not found[h]}
-    for files in [files for files in found.values() if len(files) > 1]:
-        misplaced = [name for name in files if names.original(name) in unanswered]
-        for name in misplaced if misplaced != files else []:
-            files.remove(name)
-            found[unanswered[names.original(name)]].append(name)
+    for handout in [each for each in handouts if not found[each]]:
+        for name, reading in readings.items():
+            is_namesake = names.original(name) == handout.notebook.casefold()
+            if is_namesake and reading.answers(handout.assignment) and [name] not in found.values():
+                found = {h: [each for each in files if each != name] for h, files in found.items()}
+                found[handout].append(name)
     return found
 
 

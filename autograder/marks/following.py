@@ -4,6 +4,7 @@ So a gradebook that is lost, swapped or put back from an old copy cannot take ma
 """
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -82,7 +83,7 @@ class Followed:
             Followed(entered=entered).missing_from(self.entered),
         )
         if lost or gained:
-            lines = _listed("These would be lost", lost) + _listed("These would be new", gained)
+            lines = listed("These would be lost", lost) + listed("These would be new", gained)
             raise refusal(results, problem, lines, can_restore=bool(lost))
 
 
@@ -96,7 +97,7 @@ def refusal(results: Path, problem: str, lines: list[str], can_restore: bool = F
     return UserError("\n".join(said))
 
 
-def _listed(title: str, entered: list[Entered]) -> list[str]:
+def listed(title: str, entered: Sequence[Entered | str]) -> list[str]:
     lines = [f"  {each}" for each in entered[:MOST_LINES]]
     if more := len(entered[MOST_LINES:]):
         lines.append(f"  and {more:,} more")

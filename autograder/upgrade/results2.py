@@ -6,6 +6,7 @@ place of the old one in the results and in the gradebook. No student's code is r
 2.0 also took a time with no zone for UTC. Where marks rest on that, the attempts now say so.
 """
 
+import csv
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -59,6 +60,18 @@ def _keep_penalties(folder: ResultsFolder, assignment: Assignment, book: "Book")
             folder.write(replace(result, identity=replace(result.identity, assumes_utc=True)))
     points = {question.name: question.points for question in assignment.questions}
     moves.note(folder, standings.of(folder, points, decided.decisions), Late())
+
+
+def decided_marks(folder: ResultsFolder) -> list[str]:
+    """The final marks that are not the automatic ones. 2.0 kept no other trace of decisions."""
+    if not (path := folder.path / "grades.csv").exists():
+        return []
+    rows = csv.DictReader(path.read_text("utf-8", errors="replace").splitlines())
+    return [
+        f"{row.get('student')}: final {row['final']}, automatic {row.get('score') or 'none'}"
+        for row in rows
+        if row.get("final") and row["final"] != row.get("score")
+    ]
 
 
 def former_content(result: Result) -> str:

@@ -11,6 +11,7 @@ from nbgrader.utils import parse_utc
 from autograder import settings
 from autograder.assignment import Assignment
 from autograder.errors import UserError
+from autograder.intake import id_key
 from autograder.marks.lateness import ZONE_SPAN, Lateness, daily_penalty
 from autograder.marks.result import Result
 from autograder.nbgrader.gradebook.book import Book
@@ -39,6 +40,8 @@ class Deadlines:
         stored = api.SubmittedAssignment
         rows = book.db.query(stored.student_id, stored.timestamp, stored.extension)
         rows = rows.join(stored.assignment).filter(api.Assignment.name == assignment.name)
+        extended = rows.filter(stored.extension.is_not(None))
+        self.extensions = {id_key(row.student_id): row.extension for row in extended}
         if students is not None:
             rows = rows.filter(stored.student_id.in_(students))
         self.submissions = {row.student_id: row for row in rows}
@@ -75,8 +78,9 @@ class Deadlines:
         """When the work came and when it was due, if both are known."""
         if not self.due or not (time := self.handed_in(student, result)):
             return None
-        extension = self.submissions[student].extension if student in self.submissions else None
-        return time, self.due + (extension or timedelta())
+        own = self.submissions[student].extension if student in self.submissions else None
+        # One that was given before the work came may have the id in another case.
+        return time, self.due + (own or self.extensions.get(id_key(student), timedelta()))
 
     def lateness(self, student: str, result: Result, scores: Scores) -> Lateness:
         def cost(late: timedelta) -> float:

@@ -40,7 +40,8 @@ class Stamp:
 
     def given_on(self, question: str, typed: Typed, needs_review: bool) -> Answer | None:
         """Saving a mark in formgrader ends its review, even if the number stays the same."""
-        question = self._name_then(question)
+        if question not in self.earlier:
+            question = self._name_then(question)
         if question in self.earlier and needs_review:
             typed_then, answer_then = self.earlier[question]
             if typed_then == typed:
