@@ -10,6 +10,7 @@ from kit import cell, finals, here, save
 from term import (
     WRONG,
     adjust,
+    fail_in_the_solutions_too,
     grade,
     made_once,
     nbgrader_export,
@@ -22,6 +23,7 @@ from term import (
     work,
 )
 from test_marking_policies import marks, run, set_late, undo
+from test_nbgrader import nbgrader
 from test_rosters import with_roster
 from test_takeover import notebook
 
@@ -190,6 +192,19 @@ def test_a_mark_on_an_earlier_answer_still_holds_when_a_notebook_is_added(root):
     save(notebook(essay()), root / "source/adaboost/more.ipynb")
     here(root, "release")
     assert "essay got 3 for an earlier answer" in grade(root)
+
+
+@pytest.mark.slow
+def test_nbgrader_autograde_tells_a_shared_hold_once_with_its_remedy(booked):
+    for student in ("ann", "bo"):
+        submit(booked, student, work(WRONG))
+    grade(booked, "submitted")
+    run(booked, "export", "nbgrader")
+    for student in ("ann", "bo"):
+        fail_in_the_solutions_too(booked, student, "extra")
+    said = nbgrader(booked, "autograde", "adaboost")
+    assert said.count("the solutions fail too") == 1
+    assert "boostlab accept extra --results results" in said
 
 
 def rename(root, old, new):

@@ -113,6 +113,12 @@ def _open_matters(students: Class, notes: Sequence[str]) -> list[str]:
     return said + _listed("Notes", notes, most=None)
 
 
+def shared_holds(students: Class) -> list[str]:
+    """Each cause that one step settles for all whom it holds, with that step."""
+    shared = {cause: found for cause, found in holds.matters(students).items() if cause.is_shared}
+    return [line for cause in shared for matter in shared[cause] for line in _matter(cause, matter)]
+
+
 def _concerns(students: Class) -> list[str]:
     said, held = [], holds.matters(students)
     by_hand = held.pop(Cause.BY_HAND, [])

@@ -26,6 +26,7 @@ from autograder.marks.standings import Standing
 from autograder.nbgrader.autograding import Autograding
 from autograder.nbgrader.commands import steps
 from autograder.nbgrader.gradebook.book import Book, student_id
+from autograder.reports import terminal
 
 RESULTS = Path("results", "nbgrader")  # in the course
 
@@ -137,6 +138,7 @@ def _grade(app: Autograde, publisher: publishing.Publisher, works: list[Submitte
         _log(app, standing, standing.student in graded)
         if standing.student in graded:
             _finish(app, publisher, student_id(standing.student, standing.identity))
+    steps.warn(app, terminal.shared_holds(everyone))
     steps.warn(app, [f"Handed in again: {student}" for student in received.resubmitted])
     steps.warn(app, [*(f"Moved: {move}" for move in publisher.moved), *received.notes])
     steps.warn(app, publisher.notes)
@@ -174,7 +176,7 @@ def _log(app: Autograde, standing: Standing, was_graded: bool) -> None:
         app.log.info("%s: unchanged", standing.student)
     elif standing.so_far is not None:
         app.log.info("%s: %g of %g", standing.student, standing.so_far, standing.final.max_score)
-    if standing.so_far is None:
+    if standing.so_far is None and not standing.final.holds[0].cause.is_shared:
         steps.warn(app, [steps.held_line(standing.student, standing)])
 
 
