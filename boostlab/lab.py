@@ -78,7 +78,8 @@ def is_released() -> bool:
 
 def is_draft() -> bool:
     """Whether an author is at work on a notebook that has no cases, or maybe stale ones."""
-    return bool(previewed) or not _public_folders()
+    is_in_course = any((above / "boostlab.toml").is_file() for above in home().parents)
+    return bool(previewed) or is_in_course and not _public_folders()
 
 
 def _public_folders() -> list[Path]:

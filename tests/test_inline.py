@@ -64,6 +64,13 @@ def test_check_fails_what_the_grader_fails(lab):
     assert f"{failed}: 0 / 2" in self_check(lab, "wrongb").stdout
 
 
+def test_check_takes_no_notice_of_what_became_of_inputs(lab):
+    program = "import numpy, boostlab; boostlab.check(len, inputs=numpy.ones(2))"
+    command = [sys.executable, "-B", "-c", program]
+    done = subprocess.run(command, cwd=lab.release, capture_output=True, text=True)
+    assert "Give one of the exercises' functions" in done.stderr
+
+
 def test_the_author_s_notebook_is_left_as_it_was(lab, tmp_path):
     untouched = labs.write(tmp_path, lab.name, LABS[lab.name][0]) / "source" / lab.name
     assert files.contents(lab.source) == files.contents(untouched)

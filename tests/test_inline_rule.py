@@ -133,6 +133,11 @@ def test_a_figure_is_its_curves_points_and_bars(right, got, said):
     assert found is None if said is None else said in found.problem
 
 
+def test_a_figure_that_is_read_is_not_saved(tmp_path):
+    seen(lambda: (plt.plot(X), plt.savefig(tmp_path / "solution.png")))
+    assert not list(tmp_path.iterdir())
+
+
 def test_reading_a_figure_leaves_the_notebook_s_own_alone():
     figure = plt.figure()
     seen(lambda: plt.plot(X))

@@ -20,6 +20,7 @@ from autograder.errors import UserError
 from boostlab.cases import Case
 
 POOL = 4  # inputs drawn for each one kept
+INLINE_POOL = 2  # those from a random generator are seldom too plain
 SEARCH = (30, 400)  # inputs tried on a mistake in each check: first a few, then many
 SHRINK = 600  # further inputs tried to make it smaller
 LOOK_AGAIN = 150
@@ -171,9 +172,10 @@ def _drawn(exercise: Exercise, check: int, count: int, seed: int, scale: str) ->
     def visit(case: Case) -> None:
         pool[repr(case.args)] = case
 
+    tries = (INLINE_POOL if exercise.is_inline else POOL) * count + 4
     for extra in range(5):  # few inputs may be suitable
-        if count and len(pool) < POOL * count // 2 + 2:
-            _explore(exercise, check, visit, seed + extra, POOL * count + 4, scale)
+        if count and len(pool) < tries // 2:
+            _explore(exercise, check, visit, seed + extra, tries, scale)
     if count and not pool:
         statement = exercise.checks[check].statement
         why = exercise.passed_over or "Is its solution right?"

@@ -18,6 +18,8 @@ from .markers import Drawn, NewAxes
 
 MOST_VERTICES = 400  # of one curve; a finer one is thinned
 _GAP = np.full((1, 2), np.nan)  # between two curves
+_SKIPPED: list[tuple[Any, str]] = [(plt, name) for name in ("show", "close", "savefig")]
+_SKIPPED += [(Figure, name) for name in ("savefig", "tight_layout")]
 
 
 def watched(call: Callable[[list], Any], args: list) -> Drawn:
@@ -34,14 +36,16 @@ def watched(call: Callable[[list], Any], args: list) -> Drawn:
 
 @contextmanager
 def own_figures() -> Iterator[None]:
-    """Meanwhile pyplot has no other figures. Those that are opened are closed unseen."""
-    others, show, close = Gcf.figs.copy(), plt.show, plt.close
+    """Meanwhile pyplot has no other figures. Those that are opened are closed unseen, unsaved."""
+    others, skipped = Gcf.figs.copy(), {place: getattr(*place) for place in _SKIPPED}
     Gcf.figs.clear()
-    plt.show = plt.close = lambda *args, **kwargs: None  # type: ignore[assignment]
+    for place in skipped:
+        setattr(*place, lambda *args, **kwargs: None)
     try:
         yield
     finally:
-        plt.show, plt.close = show, close
+        for place, function in skipped.items():
+            setattr(*place, function)
         Gcf.destroy_all()
         Gcf.figs.update(others)
 

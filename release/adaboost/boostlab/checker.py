@@ -102,6 +102,13 @@ class Checker:
             return self._unfinished(verdict)
         if blockers := self._blockers(name):
             verdict = self._behind(verdict, blockers)
+        if verdict.status == "failed":
+            verdict.notes += [
+                f"This uses `{other}`, which `check` cannot judge. If the slip is there, the "
+                "grader does not charge it here too."
+                for other in self.earlier(name)
+                if other not in lab().points
+            ]
         if verdict.status != "waiting":
             self._weigh_risks(verdict)
         return verdict

@@ -29,13 +29,16 @@ def check(
     The cases were drawn by `inputs(rng, n)`, which returns the arguments for a size n. A
     `driver(answer, *arguments)` puts the answer to work, and returns what is compared.
     """
-    if driver and not inputs:
+    if driver is not None and inputs is None:
         raise TypeError("a `driver` needs `inputs` too")
-    if inputs and not is_released():
+    if inputs is not None and not is_released():
         from .authoring import preview  # matplotlib is slow to import
 
         previewed.append(function)
         preview.show(function, inputs, driver, sys._getframe(1).f_globals)
+        return
+    if is_draft():
+        print("This check has no `inputs`, so `boostlab release` will look for its file of checks.")
         return
     namespace = notebook_of(function, sys._getframe(1).f_globals)
     if not (name := name_of(function, namespace)):
