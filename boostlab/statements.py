@@ -45,7 +45,7 @@ class Statement:
         scopes = top.get_children()
         for scope in scopes:
             scopes += scope.get_children()
-            names |= {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
+            names |= {symbol.get_name() for symbol in scope.get_symbols() if _is_global(symbol)}
         return names
 
     @cached_property
@@ -65,6 +65,11 @@ class Statement:
         """All of its syntax tree. A broken statement has none."""
         with _quietly():
             return [] if self.kind == "broken" else list(ast.walk(ast.parse(self.source)))
+
+
+def _is_global(symbol: symtable.Symbol) -> bool:
+    """Some Pythons take a function named "top" for the module, and its variables for both."""
+    return symbol.is_declared_global() or symbol.is_global() and not symbol.is_local()
 
 
 def needs_annotations(source: str) -> bool:

@@ -21,6 +21,7 @@ from boostlab import calls, check, lab, needs, summary
 from boostlab.clock import Clock
 from boostlab.marking import Marking
 from boostlab.shell import NotYet
+from boostlab.statements import statements
 from boostlab.values import unpack
 
 IMPORTS = code("import math\nimport numpy as np\nfrom boostlab import check")
@@ -116,6 +117,10 @@ def test_a_driver_takes_the_imports_and_helpers_that_it_uses(tmp_path):
     keywords = f"inputs={VECTOR}, driver=lambda f, x: f(scaled(x))"
     cases = cases_of(tmp_path, helper, *exercise("return x.sum()", keywords))
     assert verdict(cases, sum).score == 4
+
+
+def test_the_parameters_of_a_function_named_top_are_its_own():
+    assert statements("def top(table): return len(table)")[0].reads == {"len"}
 
 
 MISTAKES = """
