@@ -236,7 +236,9 @@ def test_the_release_checks_on_its_own(tmp_path):
 
 def test_the_page_on_adding_an_exercise_works(own_course, tmp_path):
     page = (ROOT / "docs/exercises.md").read_text("utf-8")
-    solution, checks = re.findall(r"(?s)```python\n(.*?)```", page)[:2]
+    blocks = re.findall(r"(?s)```python\n(.*?)```", page)
+    start = next(n for n, block in enumerate(blocks) if block.startswith("def margins"))
+    solution, checks = blocks[start : start + 2]
     with (own_course / "solutions/adaboost/boosting.py").open("a") as file:
         file.write(f"\n\n{solution}")
     (own_course / "checks/adaboost/margins.py").write_text(checks)
