@@ -102,8 +102,11 @@ def _array(right: np.ndarray, got: Any, path: str) -> None:
     if not is_same.all():
         places = np.argwhere(np.atleast_1d(~is_same))
         first = tuple(places[0].tolist())
-        mine, due = (tables.text(np.atleast_1d(each)[first].item()) for each in (yours, right))
-        problem = f"{_name(f'{path}{list(first)}')} is {mine}, but should be {due}."
+        mine, due = (np.atleast_1d(each)[first].item() for each in (yours, right))
+        if isinstance(due, bool) and mine in (0, 1):
+            mine = bool(mine)
+        place = _name(f"{path}{list(first)}")
+        problem = f"{place} is {_shown(mine)}, but should be {_shown(due)}."
         raise Fault(problem, [path, yours], np.unique(places[:, 0]))
 
 

@@ -23,6 +23,7 @@ class Panel:
     bars: np.ndarray  # a row (x0, y0, x1, y1) for each, from its foot to its top
     images: list
     others: list[str]  # the kinds of any other artists
+    zero_lines: np.ndarray  # the curves that only mark an axis, and so are never stray
 
     @classmethod
     def read(cls, parts: dict) -> "Panel":
@@ -40,11 +41,17 @@ class Panel:
             with_length(rows(parts["bars"], 4)),
             parts["images"],
             [kind[:40] for kind in parts["others"]],
+            with_length(rows(parts.get("zero_lines", np.zeros(0)), 4)),
         )
 
     @property
     def markers(self) -> np.ndarray:
         return np.vstack([self.points, self.points_on_curves])
+
+    @property
+    def data_curves(self) -> np.ndarray:
+        zero_lines = set(map(tuple, self.zero_lines.tolist()))
+        return self.curves[[tuple(piece) not in zero_lines for piece in self.curves.tolist()]]
 
     @property
     def places(self) -> np.ndarray:
@@ -76,7 +83,7 @@ def _difference(right: Panel, got: Panel) -> str:
         ("lacks the curve through {}", _off_curves(right.curves, got.curves, scale)),
         ("has a point at {}, which should not be there", _unmatched(got.points, right.places)),
         ("has a bar from {} to {}, which should not be there", _unmatched(got.bars, right.bars)),
-        ("has a stray curve through {}", _off_curves(got.curves, right.curves, scale)),
+        ("has a stray curve through {}", _off_curves(got.data_curves, right.curves, scale)),
     ]:
         if len(rows):
             places = rows[0].reshape(-1, 2)

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import StepPatch
 
 from .markers import Drawn, NewAxes
@@ -64,13 +65,15 @@ def _holds_artists(value: Any) -> bool:
 
 def _panel(ax: Axes) -> dict[str, Any]:
     """In data coordinates. `rules.plots.Panel` describes the form."""
-    curves, points, on_curves = (list[np.ndarray]() for _ in range(3))
+    curves, points, on_curves, zero_lines = (list[np.ndarray]() for _ in range(4))
     others = set()
     bars = {bar: each for each in ax.containers if isinstance(each, BarContainer) for bar in each}
     for line in filter(Artist.get_visible, ax.lines):
         xy, is_joined = _in_data(ax, line, line.get_path().vertices), line.get_linestyle() != "None"
         if is_joined:
             curves.append(xy)
+        if _is_zero_line(ax, line):
+            zero_lines.append(xy.ravel())
         if line.get_marker() not in ("None", "none", "", " ", None):
             (on_curves if is_joined else points).append(_in_data(ax, line, line.get_xydata()))
     for artist in filter(Artist.get_visible, [*ax.collections, *ax.patches]):
@@ -89,7 +92,18 @@ def _panel(ax: Axes) -> dict[str, Any]:
         "bars": np.array([_spine(bar, of.orientation) for bar, of in bars.items()], float),
         "images": [np.asarray(image.get_array(), float) for image in ax.images],
         "others": sorted(others),
+        **({"zero_lines": np.array(zero_lines)} if zero_lines else {}),
     }
+
+
+def _is_zero_line(ax: Axes, line: Line2D) -> bool:
+    """As `axhline(0)` and `axvline(0)` draw."""
+    xy = _floats(line.get_xydata())
+    across = [ax.get_xaxis_transform(), ax.get_yaxis_transform()]
+    return len(xy) == 2 and any(
+        line.get_transform() is transform and not xy[:, axis].any()
+        for axis, transform in enumerate(across)
+    )
 
 
 def _floats(xy: Any) -> np.ndarray:
