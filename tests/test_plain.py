@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from authoring import asserts, new
 from kit import TRUST, cell, code, save
+from student import own_environment
 
 from autograder.assignment import Assignment
 from autograder.grading.judge import Judge
@@ -202,7 +203,7 @@ def test_stock_nbgrader_gives_the_same_marks(plain, kind):
     for grade_id, source in sources.items():
         cell(notebook, grade_id)["source"] = source
     client = NotebookClient(from_dict(notebook), allow_errors=True, kernel_name="python3")
-    ran = client.execute(cwd=plain.assignment.given)
+    ran = client.execute(cwd=plain.assignment.given, env=own_environment())
     (plain.assignment.given / "p.png").unlink(missing_ok=True)
     stock = {each.id: determine_grade(each)[0] for each in ran.cells if is_grade(each)}
     assert {n: v.score for n, v in marked(plain, work(name, **sources), name).items()} == stock

@@ -350,7 +350,8 @@ def test_simulated_students_lose_points_only_for_their_mistakes(tmp_path):
 def test_the_demo(tmp_path):
     said = demo.demo(tmp_path)
     assert said[1] == "Graded 39 of 42 submissions."
-    assert sum("ran out of time" in line for line in said) == 1
+    assert sum("adaboost: ran out of time" in line for line in said) == 1
+    assert sum("cell 7 ran out of time" in line for line in said) == 1  # an endless experiment
     assert any("why_half: 3" in line for line in said)
     (page,) = (tmp_path / "results" / "similar").glob("*.html")
     assert demo.COPIER in page.name
